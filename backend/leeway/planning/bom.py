@@ -4,6 +4,7 @@ from graphlib import CycleError, TopologicalSorter
 
 import polars as pl
 
+from leeway.planning.lookup import with_lookup
 from leeway.planning.notices import notice
 from leeway.planning.sites import place
 from leeway.records.errors import RefusedInput
@@ -74,7 +75,7 @@ def with_bom_costs(sites: pl.DataFrame, links: pl.DataFrame) -> pl.DataFrame:
         )
         from_components = pl.when(pl.col("summed").is_not_null()).then(pl.lit("components"))
         sites = (
-            sites.join(sums, on="site", how="left", maintain_order="left")
+            with_lookup(sites, sums, "site")
             .with_columns(
                 unit_cost=pl.coalesce("unit_cost", "summed"), cost_source=pl.coalesce("cost_source", from_components)
             )
@@ -88,7 +89,7 @@ def with_bom_costs(sites: pl.DataFrame, links: pl.DataFrame) -> pl.DataFrame:
             .agg(stops=(pl.col("value") / pl.col("per_unit")).max().round(8))
         )
         sites = (
-            sites.join(stops, on="site", how="left", maintain_order="left")
+            with_lookup(sites, stops, "site")
             .with_columns(stopped_cost=pl.max_horizontal("stopped_cost", "stops"))
             .drop("stops")
         )

@@ -1,5 +1,6 @@
 """A company's tables, joined up by site: what the screen, the cases and the reports all start from."""
 
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from datetime import datetime
 
@@ -9,6 +10,7 @@ from leeway.planning.bom import link_sites, with_bom_costs
 from leeway.planning.days import Calendar, calendar_at
 from leeway.planning.demand import customer_needs, explode, find_builds
 from leeway.planning.lateness import TrackRecords, learn_lateness
+from leeway.planning.lookup import with_lookup
 from leeway.planning.notices import notice
 from leeway.planning.open_lines import TimedLines, open_lines, supplier_states, time_lines
 from leeway.planning.policy import PlanningPolicy
@@ -36,25 +38,29 @@ class Catalogue:
 
 def build_catalogue(company: Company, policy: PlanningPolicy, now: datetime) -> Catalogue:
     calendar = calendar_at(now, company.profile.timezone)
-    sites = find_sites(company, policy, calendar)
-    sites = sites.join(feed_prices(company, policy, calendar), on="sku", how="left", maintain_order="left")
-    links, on_links = link_sites(company["bom"], sites)
-    offers, on_offers = offers_by_site(company, sites, calendar)
-    sites = with_bom_costs(with_bought_costs(with_primary(sites, offers), company, calendar), links)
+    with ThreadPoolExecutor(1) as meanwhile:  # Few of these steps keep more than one core busy.
+        still_open = meanwhile.submit(open_lines, company, policy, calendar)
+        learning = meanwhile.submit(learn_lateness, company["purchase_orders"], policy, calendar)
 
-    ordered, on_orders = customer_needs(company, sites, calendar)
-    builds, on_builds = find_builds(company, sites, calendar)
-    needs = explode(ordered, builds, sites, links)
+        sites = find_sites(company, policy, calendar)
+        sites = with_lookup(sites, feed_prices(company, policy, calendar), "sku")
+        links, on_links = link_sites(company["bom"], sites)
+        offers, on_offers = offers_by_site(company, sites, calendar)
+        sites = with_bom_costs(with_bought_costs(with_primary(sites, offers), company, calendar), links)
 
-    lines = place_lines(open_lines(company, policy, calendar), sites, needs)
+        ordered, on_orders = customer_needs(company, sites, calendar)
+        builds, on_builds = find_builds(company, sites, calendar)
+        needs = explode(ordered, builds, sites, links)
+        lines = place_lines(still_open.result(), sites, needs)
+
     on_lines = _line_warnings(lines, policy)
     lines = lines.drop_nulls("site")
-    records = learn_lateness(company["purchase_orders"], policy, calendar)
+    records = learning.result()
 
     shared = pl.concat(rows.filter("chosen")["sku"] for rows in (links, ordered, builds, lines)).unique()
     on_shared = notice("Items kept at several sites have orders with no site, each counted at one of them", shared)
     delays = supplier_states(company).select(primary_supplier="supplier", primary_delay_days="delay_days")
-    sites = sites.join(delays, on="primary_supplier", how="left", maintain_order="left").with_columns(
+    sites = with_lookup(sites, delays, "primary_supplier").with_columns(
         stands_alone=pl.col("one_row")
         & ~pl.col("sku").is_in(shared.implode())
         & ~(pl.col("has_siblings") & pl.col("location").is_null())
@@ -76,7 +82,7 @@ def build_catalogue(company: Company, policy: PlanningPolicy, now: datetime) -> 
 def place_lines(lines: pl.DataFrame, sites: pl.DataFrame, needs: pl.DataFrame) -> pl.DataFrame:
     """A line with no location goes to the site that needs it most."""
     soon = needs.filter(pl.col("at") <= _NEEDIEST_OVER_DAYS).join(sites.filter("has_siblings"), on="site", how="semi")
-    wanted = sites.join(soon.group_by("site").agg(wanted=pl.col("quantity").sum()), on="site", how="left")
+    wanted = with_lookup(sites, soon.group_by("site").agg(wanted=pl.col("quantity").sum()), "site")
     lack = pl.col("wanted").fill_null(0) + pl.col("daily") * _NEEDIEST_OVER_DAYS - pl.col("on_hand")
     placed = place(lines, wanted, prefer=lack, anywhere=False)
     return placed.with_columns(destination=sites["location"].gather(placed["site"]))

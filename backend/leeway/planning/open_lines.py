@@ -7,6 +7,7 @@ import polars as pl
 from leeway.planning.arrival import overdue_wait
 from leeway.planning.days import TINY, Calendar
 from leeway.planning.lateness import TrackRecords
+from leeway.planning.lookup import with_lookup
 from leeway.planning.policy import PlanningPolicy
 from leeway.planning.situation import Lateness
 from leeway.records.company import Company
@@ -86,5 +87,5 @@ def time_lines(lines: pl.DataFrame, records: TrackRecords, policy: PlanningPolic
         .when(pl.col("state").is_in(["on_time", "slipped"]))
         .then("announced")
     )
-    timed = lines.join(kinds, on=["supplier", "destination", "days_late"], nulls_equal=True, maintain_order="left")
+    timed = with_lookup(lines, kinds, "supplier", "destination", "days_late")
     return TimedLines(timed.with_columns(at=at).drop("wait"), slips)

@@ -12,6 +12,7 @@ from leeway.planning.arrival import LATE_LINES_ARE_IN, days_at
 from leeway.planning.catalogue import Catalogue
 from leeway.planning.days import TINY
 from leeway.planning.levels import project_all
+from leeway.planning.lookup import with_lookup
 from leeway.planning.projection import LONGEST_PROJECTION_DAYS
 from leeway.planning.simulation.draws import quantiles
 
@@ -39,7 +40,7 @@ def screen(catalogue: Catalogue) -> pl.DataFrame:
     )
     spike = pl.col("latest_price") > pl.col("mean_price") * (1 + policy.price_spike_percent / 100 + TINY)
     sites = (
-        sites.join(announced, on="site", how="left", maintain_order="left")
+        with_lookup(sites, announced, "site")
         .with_columns(pl.col("lowest", "closing").fill_null(bare))
         .with_columns(
             low_stock=nearly_empty.fill_null(False) | (pl.col("lowest") < safety_stock - TINY),
@@ -49,7 +50,7 @@ def screen(catalogue: Catalogue) -> pl.DataFrame:
 
     exposed = sites.filter((bare < -TINY) | gives)
     worst = project_all(exposed, _at_their_worst(lines, exposed, catalogue), catalogue.builds, catalogue.needs)
-    sites = sites.join(worst.select("site", worst="lowest"), on="site", how="left", maintain_order="left")
+    sites = with_lookup(sites, worst.select("site", worst="lowest"), "site")
     may_run_out = (pl.col("worst") < -TINY).fill_null(False) & ~(pl.col("built_to_order") & ~pl.col("has_builds"))
     reorder_is_due = (
         (pl.col("closing") < safety_stock - TINY)
@@ -77,8 +78,8 @@ def _with_projection_end(catalogue: Catalogue) -> pl.DataFrame:
     built_to_order = pl.col("made") & pl.col("has_bom")
     all_in = pl.when(built_to_order).then("last_build").otherwise("all_in")
     return (
-        catalogue.sites.join(late_by_site, on="site", how="left", maintain_order="left")
-        .join(last_builds, on="site", how="left", maintain_order="left")
+        catalogue.sites.pipe(with_lookup, late_by_site, "site")
+        .pipe(with_lookup, last_builds, "site")
         .with_columns(
             end=pl.max_horizontal(
                 start + ahead.fill_null(policy.days_without_primary),

@@ -3,6 +3,7 @@
 import polars as pl
 
 from leeway.planning.days import Calendar
+from leeway.planning.lookup import with_lookup
 from leeway.planning.policy import PlanningPolicy
 from leeway.planning.projection import restart_days
 from leeway.records.company import SEEN_AT, Company
@@ -74,7 +75,7 @@ def place(rows: pl.DataFrame, sites: pl.DataFrame, *, prefer: pl.Expr, anywhere:
     """
     single = sites.filter(~pl.col("has_siblings")).select("sku", "site", stocked_at="location")
     fits = pl.lit(anywhere) | (pl.col("location") == pl.col("stocked_at")).fill_null(True)
-    placed = rows.join(single, on="sku", how="left").with_columns(site=pl.when(fits).then("site")).drop("stocked_at")
+    placed = with_lookup(rows, single, "sku").with_columns(site=pl.when(fits).then("site")).drop("stocked_at")
     several = sites.filter("has_siblings")
     if several.is_empty():
         return placed.with_columns(chosen=False)
@@ -87,8 +88,8 @@ def place(rows: pl.DataFrame, sites: pl.DataFrame, *, prefer: pl.Expr, anywhere:
     by_choice = pl.when(pl.lit(anywhere) | pl.col("location").is_null()).then("preferred")
     settled = pl.coalesce("site", "exact", "unlocated")
     return (
-        placed.join(exact, on=["sku", "location"], how="left")
-        .join(preferred, on="sku", how="left")
+        placed.pipe(with_lookup, exact, "sku", "location")
+        .pipe(with_lookup, preferred, "sku")
         .with_columns(site=pl.coalesce(settled, by_choice), chosen=settled.is_null() & by_choice.is_not_null())
         .drop("exact", "preferred", "unlocated")
     )

@@ -3,6 +3,7 @@
 import polars as pl
 
 from leeway.planning.days import TINY, Calendar
+from leeway.planning.lookup import with_lookup
 from leeway.planning.notices import notice
 from leeway.planning.policy import PlanningPolicy
 from leeway.planning.sites import money
@@ -46,11 +47,8 @@ def offers_by_site(company: Company, sites: pl.DataFrame, calendar: Calendar) ->
     rate = pl.col("rate")
     expired = (calendar.days_column(pl.col("valid_until")) < calendar.today_began).fill_null(False)
     offers = (
-        company["offers"]
-        .lazy()
+        _at_each_site(company["offers"], sites)
         .with_columns(rate=rate_column(company, calendar))
-        .join(sites.lazy().select("sku", "site", "latest_price", "mean_price", stocked_at="location"), on="sku")
-        .filter((pl.col("location") == pl.col("stocked_at")).fill_null(True))
         .select(
             *("site", "sku", "supplier", "role", "currency", "location", "lead_time_days"),
             *("min_order_qty", "pack_size", "available_qty", "expedite_days"),
@@ -60,13 +58,22 @@ def offers_by_site(company: Company, sites: pl.DataFrame, calendar: Calendar) ->
             expedite_fee=(money("expedite_fee") * rate).round(8),
             usable=pl.col("approved").fill_null(True) & ~expired & rate.is_not_null(),
         )
-        .collect()
     )
     is_primary = (pl.col("supplier") == pl.col("primary")) & pl.col("role").ne_missing("spot")
     role = pl.when(is_primary).then(pl.lit("primary")).when(role="spot").then("role").otherwise(pl.lit("backup"))
-    offers = offers.join(_primaries(company, offers), on="site", how="left").with_columns(role=role).drop("primary")
+    offers = with_lookup(offers, _primaries(company, offers), "site").with_columns(role=role).drop("primary")
     no_rate = offers.filter(pl.col("unit_price").is_null())["currency"]
     return offers, notice("Offers in a currency with no exchange rate are left out", no_rate)
+
+
+def _at_each_site(offers: pl.DataFrame, sites: pl.DataFrame) -> pl.DataFrame:
+    """Where each item has one site, the offers need not be copied."""
+    stocked = sites.select("sku", "site", "latest_price", "mean_price", stocked_at="location")
+    if sites["has_siblings"].any():
+        placed = offers.join(stocked, on="sku")
+    else:
+        placed = with_lookup(offers, stocked, "sku").drop_nulls("site")
+    return placed.filter((pl.col("location") == pl.col("stocked_at")).fill_null(True))
 
 
 def _spot_scale() -> pl.Expr:
@@ -75,9 +82,10 @@ def _spot_scale() -> pl.Expr:
 
 def _primaries(company: Company, offers: pl.DataFrame) -> pl.DataFrame:
     """The supplier named as primary; or else the one most bought from; or else the cheapest."""
+    offers = offers.select("site", "sku", "supplier", "role", "usable", "unit_price", "lead_time_days")
     named = offers.filter(role="primary")
     unnamed = offers.filter(pl.col("role").is_null(), "usable").join(named, on="site", how="anti")
-    contenders = pl.concat([named, unnamed]).select("site", "sku", "supplier", "usable", "unit_price", "lead_time_days")
+    contenders = pl.concat([named, unnamed])
     undecided = pl.col("site").is_duplicated()
     rivals = contenders.filter(undecided)
     if not rivals.is_empty():
@@ -109,13 +117,13 @@ def _primaries(company: Company, offers: pl.DataFrame) -> pl.DataFrame:
 def with_primary(sites: pl.DataFrame, offers: pl.DataFrame) -> pl.DataFrame:
     """Adds the primary supplier, with its price and lead time for the smallest order."""
     usual = (
-        offers.filter(role="primary")
-        .select("site", "supplier", "unit_price", "lead_time_days", "usable", "min_order_qty")
+        offers.select("site", "supplier", "role", "unit_price", "lead_time_days", "usable", "min_order_qty")
+        .filter(role="primary")
         .sort("site", ~pl.col("usable"), pl.col("min_order_qty").fill_null(0), "lead_time_days", "unit_price")
         .filter(pl.col("site").is_first_distinct())
         .select("site", primary_supplier="supplier", primary_price="unit_price", primary_lead_days="lead_time_days")
     )
-    return sites.join(usual, on="site", how="left", maintain_order="left")
+    return with_lookup(sites, usual, "site")
 
 
 def with_bought_costs(sites: pl.DataFrame, company: Company, calendar: Calendar) -> pl.DataFrame:
@@ -139,9 +147,7 @@ def with_bought_costs(sites: pl.DataFrame, company: Company, calendar: Calendar)
     )
     steps = {"unit_cost": pl.col("unit_cost"), "primary_price": primary_price, "last_price_paid": pl.col("paid")}
     return (
-        sites.join(
-            paid.collect() if uncosted.height else paid.clear().collect(), on="sku", how="left", maintain_order="left"
-        )
+        with_lookup(sites, (paid if uncosted.height else paid.clear()).collect(), "sku")
         .with_columns(
             unit_cost=pl.coalesce(steps.values()),
             cost_source=pl.coalesce(pl.when(cost.is_not_null()).then(pl.lit(name)) for name, cost in steps.items()),

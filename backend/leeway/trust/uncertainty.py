@@ -58,12 +58,16 @@ def evidence_by_supplier(company: Company) -> dict[str, Evidence]:
     received = pl.col("received_on").is_not_null() | (pl.col("received_qty") > 0)
     counts = (
         company["purchase_orders"]
-        .group_by("supplier")
-        .agg(
-            received_lines=received.sum(),
-            inspected_lines=(received & pl.col("rejected_qty").is_not_null()).sum(),
-            priced_lines=(pl.col("unit_price") > 0).sum(),
+        .lazy()
+        .select(
+            "supplier",
+            received_lines=received,
+            inspected_lines=received & pl.col("rejected_qty").is_not_null(),
+            priced_lines=pl.col("unit_price") > 0,
         )
+        .group_by("supplier")
+        .sum()
+        .collect()
     )
     return {row["supplier"]: Evidence.model_validate(row) for row in counts.iter_rows(named=True)}
 
