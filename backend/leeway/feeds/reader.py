@@ -1,6 +1,7 @@
 """Files and sheets into tables. A table that is refused stops no other."""
 
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor, wait
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import PurePath
@@ -76,13 +77,16 @@ class Reader:
         self, survey: Survey, is_wanted: Callable[[TableName, Collection[str]], bool] = lambda table, files: True
     ) -> Delivery:
         """`is_wanted` is asked before each table is loaded, with the files that it comes from."""
-        tables, used = {}, set()
-        for table in TABLES:
-            matches = self.in_use(survey, table)
-            sheets = survey.sheets_of(matches)
-            used.update(sheets)
-            if matches and is_wanted(table, {sheet.file for sheet in sheets}):
-                tables[table] = self._table(table, matches, survey)
+        loading, used = {}, set()
+        with ThreadPoolExecutor(2) as pool:  # Many steps of reading one table keep only one core busy.
+            for table in TABLES:
+                matches = self.in_use(survey, table)
+                sheets = survey.sheets_of(matches)
+                used.update(sheets)
+                if matches and is_wanted(table, {sheet.file for sheet in sheets}):
+                    loading[table] = pool.submit(self._table, table, matches, survey)
+                    wait(list(loading.values())[:-1])
+        tables = {table: load.result() for table, load in loading.items()}
         doubts = [doubt for sheet in survey.sheets if sheet not in used and (doubt := self._unused(sheet, survey))]
         damaged = {}
         for file, refusal in survey.unopened.items():
