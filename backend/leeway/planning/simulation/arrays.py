@@ -1,6 +1,6 @@
 """Moving between lists of different lengths and arrays."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 import numpy as np
 from numpy.typing import NDArray
@@ -29,6 +29,6 @@ def bounds(owner: Indexes, owners: int) -> Indexes:
     return owner.searchsorted(np.arange(owners + 1))
 
 
-def totals(amounts: Floats, owner: Indexes, owners: int) -> Floats:
+def totals(amounts: Iterable[Floats], owner: Indexes, owners: int) -> Floats:
     """Each row of `amounts`, added up by owner."""
     return np.array([np.bincount(owner, row, owners) for row in amounts], dtype=float)

@@ -9,7 +9,7 @@ from itertools import pairwise
 import numpy as np
 
 from leeway.planning.days import TINY
-from leeway.planning.simulation.arrays import Floats, Indexes, begins_run
+from leeway.planning.simulation.arrays import Floats, Indexes, begins_run, totals
 from leeway.planning.simulation.draws import fingerprint
 from leeway.planning.simulation.late_orders import LateOrders
 from leeway.planning.simulation.shortfall import Shortfall
@@ -46,13 +46,11 @@ class ShortageCurves:
         at_knots = group[stretch] + knot * self._scale[group[stretch]]
         # Each group begins with an entry that costs nothing.
         keys = -np.concatenate([at_knots, np.arange(len(distinct)) + 0.75])
-        rising = keys.argsort()
-        self._keys = keys[rising]
-        knot, square, step = (np.append(each, 0.0).take(rising, mode="clip") for each in (knot, square, step))
+        self._keys, entry = np.unique(keys, return_inverse=True)  # Most knots are the same in many draws.
         linear = square * knot
-        self._table = np.array([linear * knot + step, -2 * linear, square])
+        self._table = totals([linear * knot + step, -2 * linear, square], entry[: len(knot)], len(self._keys))
         # Summed group by group, so that a dear case's rounding error does not swamp a cheap one.
-        for first, last in pairwise([*np.flatnonzero(rising >= len(stretch)).tolist(), len(rising)]):
+        for first, last in pairwise([*entry[len(knot) :][::-1].tolist(), len(self._keys)]):
             self._table[:, first:last].cumsum(axis=1, out=self._table[:, first:last])
 
     def cost(self, plans: Floats, cases: Indexes) -> Floats:

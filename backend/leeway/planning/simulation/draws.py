@@ -74,7 +74,7 @@ def draw(problems: Sequence[Problem]) -> Draws:
             row[:] = quantiles(slip.days, slip.chances, count)[_shuffle(stream, count)]
     by_case = slips.reshape(len(problems), rows, count + 1)
 
-    prints = fingerprint(rows) @ by_case
+    prints = np.einsum("r,crd->cd", fingerprint(rows), by_case)
     prints[:, 0] = -1
     order = prints.argsort(axis=1)
     is_new = begins_run(np.take_along_axis(prints, order, axis=1))

@@ -55,5 +55,6 @@ def _spread(shortfall: Shortfall, stretches: Indexes, units: Floats, cases: int,
     picks = np.full((cases, count), -1)
     for case, (first, last) in enumerate(pairwise(edges)):
         if last > first:
-            picks[case] = units[first:last].argsort()[(shares * (last - first)).astype(np.intp)] + first
+            # The default sort leaves ties in an order that depends on the processor.
+            picks[case] = units[first:last].argsort(kind="stable")[(shares * (last - first)).astype(np.intp)] + first
     return np.append(stretches, 0)[picks], np.append(units, 0.0)[picks]
