@@ -1,13 +1,15 @@
 """`leeway read`."""
 
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from leeway.cli.options import AsJson, AsOf, console, print_json, start_time
-from leeway.records.artifacts import Artifact, Understanding
 from leeway.records.errors import RefusedInput
+
+if TYPE_CHECKING:
+    from leeway.records.artifacts import Artifact, Understanding
 
 app = typer.Typer()
 
@@ -52,7 +54,7 @@ def read(
         _print(artifact, understanding)
 
 
-def _print(artifact: Artifact, understanding: Understanding) -> None:
+def _print(artifact: "Artifact", understanding: "Understanding") -> None:
     from rich.table import Table
 
     out = console()

@@ -3,14 +3,16 @@
 import sys
 from datetime import datetime
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 from pydantic import BaseModel
-from rich.console import Console
 
 from leeway.clock import parse_moment, wall_clock
 from leeway.records.company import Profile
+
+if TYPE_CHECKING:
+    from rich.console import Console
 
 Folder = Annotated[Path, typer.Argument(help="The folder that holds the company's tables.")]
 AsJson = Annotated[bool, typer.Option("--json", help="Print JSON.")]
@@ -21,11 +23,17 @@ def start_time(as_of: str | None, profile: Profile) -> datetime:
     return wall_clock() if as_of is None else parse_moment(as_of, profile.timezone)
 
 
-def print_json(result: BaseModel) -> None:
+def json_text(result: BaseModel) -> str:
     """Escaped where the terminal, or a Windows pipe, would not take UTF-8."""
-    print(result.model_dump_json(indent=2, ensure_ascii=(sys.stdout.encoding or "utf-8").lower() != "utf-8"))
+    return result.model_dump_json(indent=2, ensure_ascii=(sys.stdout.encoding or "utf-8").lower() != "utf-8")
 
 
-def console(*, stderr: bool = False) -> Console:
+def print_json(result: BaseModel) -> None:
+    print(json_text(result))
+
+
+def console(*, stderr: bool = False) -> "Console":
     """With markup off, so that a name such as `[bold]` in the user's data stays text."""
+    from rich.console import Console
+
     return Console(markup=False, highlight=False, emoji=False, stderr=stderr)

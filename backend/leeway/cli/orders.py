@@ -4,7 +4,6 @@ import asyncio
 from typing import TYPE_CHECKING, Annotated
 
 import typer
-from rich.table import Table
 
 from leeway.cli.options import AsJson, AsOf, Folder, console, print_json, start_time
 from leeway.records.errors import RefusedInput
@@ -60,6 +59,8 @@ def order_policies(folder: Folder) -> None:
 
 
 def _print_triage(result: "Triage") -> None:
+    from rich.table import Table
+
     table = Table.grid(padding=(0, 2))
     rows = [
         ("Issue", result.issue_type.replace("_", " ")),
