@@ -4,25 +4,35 @@ import gc
 from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
-from typing import Annotated
+from decimal import Decimal
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from leeway.cli.options import AsJson, AsOf, Folder, print_json, start_time
+from leeway.cli.options import AsJson, AsOf, Folder, json_text, start_time
+
+if TYPE_CHECKING:
+    from leeway.company_file import CompanyFile
+    from leeway.kinds.disruption.report import Analysis, Report, ReportedCase
 
 
 @contextmanager
-def _without_cycle_collection() -> Iterator[None]:
-    """One short run makes many records and few cycles, and looking for cycles would take a tenth of it."""
+def _without_tidying_up() -> Iterator[list[object]]:
+    """One short run makes many records, and would spend over a tenth of its time on finding and freeing garbage.
+
+    What is put in the list lasts until the process ends: the list is a cycle, and frozen cycles are never collected.
+    """
+    kept: list[object] = []
+    kept.append(kept)
     gc.disable()
     try:
-        yield
+        yield kept
     finally:
         gc.freeze()
         gc.enable()
 
 
-@_without_cycle_collection()
 def analyze(
     folder: Folder,
     as_json: AsJson = False,
@@ -30,25 +40,49 @@ def analyze(
     all_swings: Annotated[bool, typer.Option("--all-swings", help="Find swing conditions past the first 50.")] = False,
 ) -> None:
     """Print today's cases. Stores and sends nothing."""
-    from leeway.company_file import load_company_file
+    with _without_tidying_up() as kept:
+        from leeway.company_file import load_company_file
+
+        config = load_company_file(folder)
+        now, analysis = start_time(as_of, config.company), _analysis(folder, config)
+        kept.append(analysis)
+        from leeway.cli.cores import on_all_cores
+
+        if as_json:
+            _print_json(*analysis.report_as(_listed_json, now, all_swings=all_swings, spread=on_all_cores))
+        else:
+            from leeway.cli.case_table import print_cases
+
+            outline, cases = analysis.report_as(lambda case: case, now, all_swings=all_swings, spread=on_all_cores)
+            print_cases(outline.model_copy(update={"cases": tuple(cases)}), config.company.timezone)
+
+
+def _analysis(folder: Path, config: "CompanyFile") -> "Analysis":
     from leeway.feeds.folder import read_folder
     from leeway.settings import load_settings
 
-    config, settings = load_company_file(folder), load_settings()
-    now = start_time(as_of, config.company)
+    settings = load_settings()
     with ThreadPoolExecutor(1) as meanwhile:  # Polars reads without the interpreter, which can go on importing.
         reading = meanwhile.submit(read_folder, folder, config.data, config.company)
         from leeway.agents.runtime import AgentRuntime
-        from leeway.kinds.disruption.report import report
+        from leeway.kinds.disruption.report import Analysis
+        from leeway.records.money import money_text
 
-    runtime = AgentRuntime(settings, config.agents, None)
-    found = report(folder, config, now, runtime, all_swings=all_swings, reading=reading.result())
-    if as_json:
-        print_json(found)
-    else:
-        from leeway.cli.case_table import print_cases
+        money_text(Decimal(0), config.company.currency)  # Loads the locale now, and not later in every process.
 
-        print_cases(found, config.company.timezone)
+    return Analysis(folder, config, AgentRuntime(settings, config.agents, None), reading.result())
+
+
+def _listed_json(case: "ReportedCase") -> str:
+    return f"\n{json_text(case)}".replace("\n", "\n    ")
+
+
+def _print_json(outline: "Report", cases: list[str]) -> None:
+    """The whole report's text, put together from pieces that several cores could write."""
+    before, opening, after = json_text(outline).partition('\n  "cases": [')
+    print(before + opening, end="")
+    print(*cases, sep=",", end="\n  " if cases else "")
+    print(after)
 
 
 COMMANDS: list[Callable[..., None]] = [analyze]

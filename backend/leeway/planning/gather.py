@@ -2,7 +2,8 @@
 
 from collections import defaultdict
 from collections.abc import Callable
-from typing import Any, TypeVar
+from functools import partial
+from typing import Any
 
 import polars as pl
 
@@ -13,7 +14,8 @@ from leeway.planning.projection import LONGEST_PROJECTION_DAYS
 from leeway.planning.sites import money
 from leeway.planning.situation import Build, FeedPrice, Line, Need, Offer, Primary, Situation, Stock, SupplierState
 
-_Row = TypeVar("_Row")
+Recipe = Callable[[], Situation]
+"""Makes a situation from plain rows, without Polars, so that any core can."""
 
 _MOST_NAMED_NEEDS = 150
 """A screw may go into thousands of orders. Past this many, needs are added up by day and tier, without names."""
@@ -23,21 +25,23 @@ _MOST_UNCONFIRMED_LINES = 20
 
 def gather(catalogue: Catalogue, sites: pl.DataFrame) -> dict[int, Situation]:
     """By site number. They have no spare stock from other sites yet: `transfers.py` shares that out."""
+    return {site: recipe() for site, recipe in gather_recipes(catalogue, sites).items()}
+
+
+def gather_recipes(catalogue: Catalogue, sites: pl.DataFrame) -> dict[int, Recipe]:
     calendar = catalogue.calendar
-    offers = catalogue.offers.join(sites, on="site", how="semi")
-    offers_of = _by_site(_usable_offers(catalogue, offers), Offer.model_validate)
-    lines_of = _by_site(_lines(catalogue, sites, offers), Line.model_validate)
-    needs_of = _by_site(_needs(catalogue, sites), Need.model_validate)
+    on_offer = catalogue.offers.join(sites, on="site", how="semi")
+    offers_of = _by_site(_usable_offers(catalogue, on_offer))
+    lines_of = _by_site(_lines(catalogue, sites, on_offer))
+    needs_of = _by_site(_needs(catalogue, sites))
     builds = catalogue.builds.join(sites, on="site", how="semi").sort("at", "quantity", "order")
-    builds_of = _by_site(builds.select("site", *Build.model_fields), Build.model_validate)
+    builds_of = _by_site(builds.select("site", *Build.model_fields))
     state_of = _supplier_states(catalogue)
 
-    situations = {}
-    stocks = sites.with_columns(seen_at=calendar.moment_column(pl.col("seen")))
-    columns = ("site", "primary_supplier", "primary_price", "primary_lead_days", "latest_price", "mean_price")
-    for row in stocks.select(*columns, *Stock.model_fields).iter_rows(named=True):
+    def situation(row: dict[str, Any]) -> Situation:
         site, primary, feed_price = row["site"], None, None
-        names = {offer.supplier for offer in offers_of[site]} | {line.supplier for line in lines_of[site]}
+        offers, lines = tuple(map(Offer.model_validate, offers_of[site])), map(Line.model_validate, lines_of[site])
+        names = {each["supplier"] for each in (*offers_of[site], *lines_of[site])}
         if row["primary_supplier"] is not None:
             names.add(row["primary_supplier"])
             primary = Primary(
@@ -49,8 +53,8 @@ def gather(catalogue: Catalogue, sites: pl.DataFrame) -> dict[int, Situation]:
             feed_price = FeedPrice(price=row["latest_price"], mean_price=row["mean_price"])
         states = {name: state_of(name, row["location"]) for name in sorted(names)}
         # A line's place picks its draws, so it must depend on neither names, row order nor the ETA.
-        places = [(line.due_on, line.quantity, states[line.supplier].lateness.chances) for line in lines_of[site]]
-        situations[site] = Situation(
+        placed = sorted(lines, key=lambda line: (line.due_on, line.quantity, states[line.supplier].lateness.chances))
+        return Situation(
             now=calendar.now,
             timezone=calendar.timezone,
             currency=catalogue.company.profile.currency,
@@ -58,20 +62,23 @@ def gather(catalogue: Catalogue, sites: pl.DataFrame) -> dict[int, Situation]:
             stock=Stock.model_validate(row),
             primary=primary,
             suppliers=tuple(states.values()),
-            offers=tuple(offers_of[site]),
-            lines=tuple(lines_of[site][at] for at in sorted(range(len(places)), key=places.__getitem__)),
-            builds=tuple(builds_of[site]),
-            needs=tuple(needs_of[site]),
+            offers=offers,
+            lines=tuple(placed),
+            builds=tuple(map(Build.model_validate, builds_of[site])),
+            needs=tuple(map(Need.model_validate, needs_of[site])),
             spares=(),
             feed_price=feed_price,
         )
-    return situations
+
+    stocks = sites.with_columns(seen_at=calendar.moment_column(pl.col("seen")))
+    columns = ("site", "primary_supplier", "primary_price", "primary_lead_days", "latest_price", "mean_price")
+    return {row["site"]: partial(situation, row) for row in stocks.select(*columns, *Stock.model_fields).to_dicts()}
 
 
-def _by_site(rows: pl.DataFrame, record: Callable[[dict[str, Any]], _Row]) -> dict[int, list[_Row]]:
-    grouped: dict[int, list[_Row]] = defaultdict(list)
+def _by_site(rows: pl.DataFrame) -> dict[int, list[dict[str, Any]]]:
+    grouped: dict[int, list[dict[str, Any]]] = defaultdict(list)
     for row in rows.iter_rows(named=True):
-        grouped[row["site"]].append(record(row))
+        grouped[row["site"]].append(row)
     return grouped
 
 

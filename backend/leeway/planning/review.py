@@ -2,29 +2,36 @@
 
 import math
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
 from datetime import datetime
+from functools import partial
+from itertools import zip_longest
+from typing import Generic, TypeVar
 
 import polars as pl
 
 from leeway.planning import watch
 from leeway.planning.assess import needs_decision, write_out
-from leeway.planning.assessment import Assessment, Watch
+from leeway.planning.assessment import Assessment, Transfer, Watch
 from leeway.planning.catalogue import build_catalogue
-from leeway.planning.decision import decide
-from leeway.planning.gather import gather
+from leeway.planning.decision import Decision, decide
+from leeway.planning.gather import Recipe, gather_recipes
 from leeway.planning.notices import notice
 from leeway.planning.policy import PlanningPolicy
 from leeway.planning.projection import project
 from leeway.planning.screen import screen
 from leeway.planning.situation import Situation
+from leeway.planning.spread import Spread, Work, in_one_go
 from leeway.planning.transfers import SpareStock
 from leeway.records.company import Company
 from leeway.records.grades import Severity
 
+Kept = TypeVar("Kept")
+
 _AT_A_TIME = 2000
 """So that memory does not grow with the number of cases."""
+_LEAST_SHARE = 60
 _PLACE_IN_QUEUE = {severity: -severity.rank for severity in Severity}
 
 
@@ -44,50 +51,85 @@ class Review:
     watch: tuple[Watch, ...]
 
 
+@dataclass(frozen=True)
+class _Case(Generic[Kept]):
+    """What the review itself needs to know of a finding, and what its caller keeps."""
+
+    sku: str
+    urgency: tuple[int, float, float, str, str]
+    is_priced: bool
+    transfers: tuple[Transfer, ...]
+    kept: Kept
+
+
 def review(company: Company, policy: PlanningPolicy, now: datetime) -> Review:
+    outline, cases = review_keeping(list[Finding], company, policy, now, in_one_go)
+    return replace(outline, findings=tuple(finding for finding, _ in cases))
+
+
+def review_keeping(
+    keep: Work[Finding, Kept], company: Company, policy: PlanningPolicy, now: datetime, spread: Spread
+) -> tuple[Review, list[tuple[Kept, Recipe]]]:
+    """The review without its findings; and for each, the most urgent first, what was kept and its situation's recipe.
+
+    `keep` runs where the finding is made. From another process, a line of text comes back far quicker than records.
+    """
     catalogue = build_catalogue(company, policy, now)
     sites = screen(catalogue)
-    situations = gather(catalogue, sites.filter("suspect")).values()
     spare_stock = SpareStock(sites, company["lanes"])
 
-    findings, watched = [], watch.unsuspected(sites)
-    for turn in _turns(situations, spare_stock):
-        for decision in decide([spare_stock.offered_to(situation) for situation in turn]):
-            if not decision.signals:
-                continue
-            assessment = write_out(decision)
-            spare_stock.take(assessment.sku, assessment.recommended)
-            if needs_decision(assessment):
-                findings.append(Finding(decision.problem.situation, assessment))
-            else:
-                watched.append(watch.after_assessment(assessment))
+    cases, watched = [], watch.unsuspected(sites)
+    for turn in _turns(gather_recipes(catalogue, sites.filter("suspect")), spare_stock):
+        for recipe, found in zip(turn, spread(partial(_look_into, keep), turn, _LEAST_SHARE), strict=True):
+            if isinstance(found, _Case):
+                spare_stock.take(found.sku, found.transfers)
+                cases.append((found, recipe))
+            elif found:
+                watched.append(found)
 
-    unpriced = [finding.assessment.sku for finding in findings if finding.assessment.cost_of_waiting is None]
-    return Review(
+    unpriced = pl.Series([case.sku for case, _ in cases if not case.is_priced], dtype=pl.String)
+    outline = Review(
         as_of=catalogue.calendar.now,
         currency=company.profile.currency,
-        warnings=(
-            *catalogue.warnings,
-            *notice("Cases with no cost are not priced", pl.Series(unpriced, dtype=pl.String)),
-        ),
-        findings=tuple(sorted(findings, key=_urgency)),
+        warnings=(*catalogue.warnings, *notice("Cases with no cost are not priced", unpriced)),
+        findings=(),
         watch=tuple(sorted(watched, key=lambda each: (each.sku, each.location or ""))),
     )
+    return outline, [(case.kept, recipe) for case, recipe in sorted(cases, key=lambda each: each[0].urgency)]
 
 
-def _turns(situations: Iterable[Situation], spare_stock: SpareStock) -> Iterator[list[Situation]]:
-    """Groups that can be planned together. Sites that may want the same spare stock are in different groups."""
+def _look_into(keep: Work[Finding, Kept], recipes: Sequence[Recipe]) -> list[_Case[Kept] | Watch | None]:
+    return [
+        found
+        for first in range(0, len(recipes), _AT_A_TIME)
+        for found in _sort_out(keep, decide([recipe() for recipe in recipes[first : first + _AT_A_TIME]]))
+    ]
+
+
+def _sort_out(keep: Work[Finding, Kept], decisions: Sequence[Decision]) -> list[_Case[Kept] | Watch | None]:
+    """Each step is done for all before the next, which keeps its code in the processor's cache."""
+    assessed = {at: write_out(decision) for at, decision in enumerate(decisions) if decision.signals}
+    cases = {at: case for at, case in assessed.items() if needs_decision(case)}
+    kept = keep([Finding(decisions[at].problem.situation, case) for at, case in cases.items()])
+    found: dict[int, _Case[Kept] | Watch] = {
+        at: _Case(case.sku, _urgency(case), case.cost_of_waiting is not None, case.recommended.transfers, form)
+        for (at, case), form in zip(cases.items(), kept, strict=True)
+    }
+    found |= {at: watch.after_assessment(case) for at, case in assessed.items() if at not in cases}
+    return [found.get(at) for at in range(len(decisions))]
+
+
+def _turns(recipes: Mapping[int, Recipe], spare_stock: SpareStock) -> Iterator[list[Recipe]]:
+    """Groups that can be planned together. Sites that may want the same spare stock are in different groups.
+
+    Each group is offered the spare stock that is left when it is asked for.
+    """
+    yield [recipe for site, recipe in recipes.items() if site not in spare_stock.reached]
     rivals: dict[str, list[Situation]] = defaultdict(list)
-    alone: list[Situation] = []
-    for situation in situations:
-        (rivals[situation.stock.sku] if spare_stock.reaches(situation) else alone).append(situation)
-    queues = [sorted(sites, key=_claim) for sites in rivals.values()]
-    in_turn = (
-        [queue[turn] for queue in queues if turn < len(queue)] for turn in range(max(map(len, queues), default=0))
-    )
-    for group in (alone, *in_turn):
-        for first in range(0, len(group), _AT_A_TIME):
-            yield group[first : first + _AT_A_TIME]
+    for situation in (recipe() for site, recipe in recipes.items() if site in spare_stock.reached):
+        rivals[situation.stock.sku].append(situation)
+    for turn in zip_longest(*(sorted(sites, key=_claim) for sites in rivals.values())):
+        yield [partial(one.model_copy, update={"spares": spare_stock.offered_to(one.stock)}) for one in turn if one]
 
 
 def _claim(situation: Situation) -> tuple[float, float, str]:
@@ -101,7 +143,6 @@ def _claim(situation: Situation) -> tuple[float, float, str]:
     )
 
 
-def _urgency(finding: Finding) -> tuple[int, float, float, str, str]:
-    case = finding.assessment
+def _urgency(case: Assessment) -> tuple[int, float, float, str, str]:
     out_at = case.stockout_at.timestamp() if case.stockout_at else math.inf
     return _PLACE_IN_QUEUE[case.severity], out_at, -float(case.cost_of_waiting or 0), case.sku, case.location or ""

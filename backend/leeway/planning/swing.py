@@ -61,8 +61,12 @@ def find_swing(situation: Situation) -> SwingCondition | None:
 
 def find_swings(situations: Sequence[Situation]) -> list[SwingCondition | None]:
     """The same as `find_swing` on each, in a fraction of the time."""
-    found: list[SwingCondition | None] = [None] * len(situations)
-    searches = [_search(situation) for situation in situations]
+    return swings_of(decide(situations))
+
+
+def swings_of(decided: Sequence[Decision]) -> list[SwingCondition | None]:
+    found: list[SwingCondition | None] = [None] * len(decided)
+    searches = [_search(decision) for decision in decided]
     asking = {position: next(search) for position, search in enumerate(searches)}
     while asking:
         decisions = iter(decide([situation for asked in asking.values() for situation in asked]))
@@ -75,9 +79,9 @@ def find_swings(situations: Sequence[Situation]) -> list[SwingCondition | None]:
     return found
 
 
-def _search(situation: Situation) -> _Search[SwingCondition | None]:
-    (decision,) = yield [situation]
-    if any(spare.contested for spare in situation.spares):
+def _search(decision: Decision) -> _Search[SwingCondition | None]:
+    yield ()  # So that none ends before it is sent anything.
+    if any(spare.contested for spare in decision.problem.situation.spares):
         return None  # Any change here could change which site has first claim on the spare stock.
     for dials in (_eta_dials, _demand_dials, _stock_dials, _price_dials):
         best: tuple[int, Action, _Dial] | None = None

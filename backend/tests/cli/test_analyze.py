@@ -1,13 +1,21 @@
+import json
 import os
 import socket
 import subprocess
 import sys
 from pathlib import Path
 
+import numpy as np
 import pytest
 
+from leeway.agents.runtime import AgentRuntime
+from leeway.company_file import load_company_file
+from leeway.kinds.disruption.report import report
+from leeway.settings import Settings
 from tests.support.command import leeway
-from tests.support.folders import write_shortage
+from tests.support.companies import NOW
+from tests.support.folders import write_shortage, write_table
+from tests.support.generated_companies import tables_of
 from tests.support.model_server import ModelServer
 
 FIELDS = """sku location signals severity action confidence stockout_at shortage_units orders spend expected_cost
@@ -49,6 +57,30 @@ def test_swing_conditions_past_the_first_fifty_are_found_on_request(folder):
         for more in ([], ["--all-swings"])
     ]
     assert found == [50, 52]
+
+
+@pytest.mark.parametrize("count", [0, 1, 3])
+def test_the_json_is_the_reports_own_text(folder, count):
+    write_shortage(folder, max(count, 1), name='Ring ก\n  "cases": [', on_hand=100 if count else 5000)
+    config = load_company_file(folder)
+    runtime = AgentRuntime(Settings(), config.agents, None)
+    whole = report(folder, config, NOW, runtime, all_swings=False)
+    assert len(whole.cases) == count
+    assert analyze(folder, "--json").out == whole.model_dump_json(indent=2) + "\n"
+
+
+def test_neither_the_number_of_cores_nor_the_processors_instructions_change_the_answer(tmp_path):
+    for name, rows in tables_of(seed=1, items=600).items():
+        write_table(tmp_path / "varied", name, rows)
+    command = [Path(sys.executable).with_name("leeway"), "analyze", "varied", "--json", "--as-of", "2026-03-02"]
+    extensions = " ".join(np.show_config(mode="dicts")["SIMD Extensions"].get("found", ()))
+    machines = {"POLARS_MAX_THREADS": "1", "NPY_DISABLE_CPU_FEATURES": extensions}, {"POLARS_MAX_THREADS": "3"}
+    one, several = (
+        subprocess.run(command, env={**os.environ, **machine}, capture_output=True, timeout=120) for machine in machines
+    )
+    assert (several.returncode, several.stderr) == (0, b"")
+    assert len(json.loads(several.stdout)["cases"]) > 360
+    assert json.loads(several.stdout) == json.loads(one.stdout)
 
 
 def test_with_a_key_it_runs_the_agents(folder, monkeypatch):

@@ -93,7 +93,7 @@ class Detail(Brief, Assessment):
 
 def planned(assessment: Assessment) -> Detail:
     """The planner's own answer."""
-    return Detail.model_validate({**dict(assessment), **_plan_fields(assessment.recommended)})
+    return Detail.model_validate({**vars(assessment), **_plan_fields(assessment.recommended)})
 
 
 def _plan_fields(option: Option) -> dict[str, object]:

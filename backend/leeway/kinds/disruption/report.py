@@ -1,9 +1,10 @@
 """Today's cases, by the same planner, agents and gate as the desk, with nothing stored or sent."""
 
 import asyncio
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping
 from datetime import datetime
 from pathlib import Path
+from typing import TypeVar
 
 from leeway.agents.journal import MemoryJournal
 from leeway.agents.runtime import AgentRuntime
@@ -14,9 +15,13 @@ from leeway.kinds.disruption.deliberation import Deliberation, Dossier
 from leeway.kinds.disruption.detail import Detail, planned
 from leeway.kinds.disruption.dossier import gather
 from leeway.kinds.disruption.panel.orchestrator import deliberate
-from leeway.planning.assessment import Watch
-from leeway.planning.review import review
-from leeway.planning.swing import find_swings
+from leeway.planning.assess import write_out
+from leeway.planning.assessment import SwingCondition, Watch
+from leeway.planning.decision import decide
+from leeway.planning.review import Finding, review_keeping
+from leeway.planning.situation import Situation
+from leeway.planning.spread import Spread, in_one_go
+from leeway.planning.swing import swings_of
 from leeway.records.base import Record
 from leeway.supply.suppliers import listed_suppliers
 from leeway.trust.file_formats import knowledge_in
@@ -26,6 +31,9 @@ from leeway.trust.uncertainty import Knowledge, evidence_by_supplier
 
 SWINGS_BY_DEFAULT = 50
 _CASES_AT_ONCE = 8
+_LEAST_SHARE = 25
+
+_Form = TypeVar("_Form")
 
 
 class ReportedCase(Detail):
@@ -41,50 +49,74 @@ class Report(Record):
     watch: tuple[Watch, ...]
 
 
-def report(
-    folder: Path,
-    config: CompanyFile,
-    now: datetime,
-    runtime: AgentRuntime,
-    *,
-    all_swings: bool,
-    reading: Reading | None = None,
-) -> Report:
+def report(folder: Path, config: CompanyFile, now: datetime, runtime: AgentRuntime, *, all_swings: bool) -> Report:
+    analysis = Analysis(folder, config, runtime, read_folder(folder, config.data, config.company))
+    outline, cases = analysis.report_as(lambda case: case, now, all_swings=all_swings, spread=in_one_go)
+    return outline.model_copy(update={"cases": tuple(cases)})
+
+
+class Analysis:
     """It reads no database, so the gate stands at the starting threshold."""
-    reading = reading or read_folder(folder, config.data, config.company)
-    company = reading.company
-    reviewed, suppliers = review(company, config.planning, now), listed_suppliers(company)
-    knowledge = Knowledge(evidence_by_supplier(company), knowledge_in(folder), config.trust)
-    standing = Standing(threshold=config.trust.start, probation=None)
-    findings = reviewed.findings
-    swings = dict(
-        enumerate(find_swings([one.situation for one in findings[: None if all_swings else SWINGS_BY_DEFAULT]]))
-    )
-    # With no model the agents can change nothing, so their computed views are written for the first cases only.
-    dossiers = [
-        gather(f"case-{rank + 1}", 1, finding, swings.get(rank), suppliers, knowledge, standing.threshold)
-        for rank, finding in enumerate(findings[: None if runtime.has_model else SWINGS_BY_DEFAULT])
-    ]
-    deliberations = asyncio.run(_deliberate_all(dossiers, runtime))
-    cases = []
-    for rank, finding in enumerate(findings):
-        detail = planned(finding.assessment).with_swing(swings.get(rank))
-        if rank in deliberations:
-            detail = detail.with_deliberation(deliberations[rank])
-        facts = gate_facts(detail)
-        gate = work_out(detail.stake, facts.concerns(knowledge), standing, config.company.currency)
+
+    def __init__(self, folder: Path, config: CompanyFile, runtime: AgentRuntime, reading: Reading) -> None:
+        self._config, self._runtime, self._reading = config, runtime, reading
+        self._suppliers = listed_suppliers(reading.company)
+        self._knowledge = Knowledge(evidence_by_supplier(reading.company), knowledge_in(folder), config.trust)
+        self._standing = Standing(threshold=config.trust.start, probation=None)
+
+    def report_as(
+        self, form: Callable[[ReportedCase], _Form], now: datetime, *, all_swings: bool, spread: Spread
+    ) -> tuple[Report, list[_Form]]:
+        """All but the cases; and the cases, the most urgent first. Each takes its form in the process that plans it."""
+        reviewed, found = review_keeping(
+            lambda findings: list(map(form, [self._gated(planned(each.assessment)) for each in findings])),
+            *(self._reading.company, self._config.planning, now, spread),
+        )
+        # Which cases come first is known only now, so they are planned again, with what only they get.
+        has_model = self._runtime.has_model
+        ranks = range(len(found))[: None if all_swings or has_model else SWINGS_BY_DEFAULT]
+        in_depth = (in_one_go if has_model else spread)(  # The cases share the model's budget.
+            lambda some: list(map(form, self._in_depth({rank: found[rank][1]() for rank in some}, all_swings))),
+            ranks,
+            _LEAST_SHARE,
+        )
+        outline = Report(
+            as_of=now,
+            currency=reviewed.currency,
+            warnings=(*(doubt.text for doubt in self._reading.doubts), *reviewed.warnings),
+            cases=(),
+            watch=reviewed.watch,
+        )
+        return outline, [*in_depth, *(case for case, _ in found[len(ranks) :])]
+
+    def _in_depth(self, situations: Mapping[int, Situation], all_swings: bool) -> Iterator[ReportedCase]:
+        """With swing conditions and the agents' views. `situations` are by rank."""
+        decisions = dict(zip(situations, decide(list(situations.values())), strict=True))
+        assessments = {rank: write_out(decision) for rank, decision in decisions.items()}
+        swung = [rank for rank in situations if all_swings or rank < SWINGS_BY_DEFAULT]
+        swings = dict(zip(swung, swings_of([decisions[rank] for rank in swung]), strict=True))
+        # With no model the agents can change nothing, so their computed views are written for the first cases only.
+        dossiers = {
+            rank: self._dossier(rank, Finding(situations[rank], assessments[rank]), swings.get(rank))
+            for rank in situations
+            if self._runtime.has_model or rank < SWINGS_BY_DEFAULT
+        }
+        deliberations = asyncio.run(_deliberate_all(dossiers, self._runtime)) if dossiers else {}
+        for rank, assessment in assessments.items():
+            detail = planned(assessment).with_swing(swings.get(rank))
+            yield self._gated(detail.with_deliberation(deliberations[rank]) if rank in deliberations else detail)
+
+    def _dossier(self, rank: int, finding: Finding, swing: SwingCondition | None) -> Dossier:
+        return gather(f"case-{rank + 1}", 1, finding, swing, self._suppliers, self._knowledge, self._standing.threshold)
+
+    def _gated(self, detail: Detail) -> ReportedCase:
+        facts, knowledge = gate_facts(detail), self._knowledge
+        gate = work_out(detail.stake, facts.concerns(knowledge), self._standing, detail.currency)
         gated = {"uncertainty": facts.least_known(knowledge), "needs_approval": gate.needs_approval, "gate": gate}
-        cases.append(ReportedCase.model_validate({**vars(detail), **gated}))
-    return Report(
-        as_of=now,
-        currency=config.company.currency,
-        warnings=(*(doubt.text for doubt in reading.doubts), *reviewed.warnings),
-        cases=tuple(cases),
-        watch=reviewed.watch,
-    )
+        return ReportedCase.model_validate({**vars(detail), **gated})
 
 
-async def _deliberate_all(dossiers: Sequence[Dossier], runtime: AgentRuntime) -> Mapping[int, Deliberation]:
+async def _deliberate_all(dossiers: Mapping[int, Dossier], runtime: AgentRuntime) -> Mapping[int, Deliberation]:
     """The largest stakes go first, so that they get the model's budget."""
     room = asyncio.Semaphore(_CASES_AT_ONCE)
 
@@ -92,5 +124,5 @@ async def _deliberate_all(dossiers: Sequence[Dossier], runtime: AgentRuntime) ->
         async with room:
             return rank, await deliberate(dossiers[rank], runtime, MemoryJournal())
 
-    largest_first = sorted(range(len(dossiers)), key=lambda rank: -(dossiers[rank].at_stake or 0))
+    largest_first = sorted(dossiers, key=lambda rank: -(dossiers[rank].at_stake or 0))
     return dict(await asyncio.gather(*map(one, largest_first)))
