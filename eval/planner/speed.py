@@ -5,6 +5,7 @@ python -m eval.planner.speed [--items N] [--runs N]
 The processes take turns, so that a busy machine slows them alike. Each figure is a median.
 """
 
+import gc
 import json
 import os
 import statistics
@@ -51,6 +52,7 @@ def _what_if_milliseconds(folder: Path) -> list[float]:
     settings = CompanyFile()
     company = read_folder(folder, settings.data, settings.company).company
     findings = review(company, settings.planning, parse_moment(str(TODAY), settings.company.timezone)).findings
+    gc.collect()  # Or else the collection that loading the company has made due falls inside one of them.
     taken = []
     for found in findings[:_WHAT_IFS]:
         began = time.perf_counter()
