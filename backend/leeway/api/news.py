@@ -38,7 +38,7 @@ class News:
         self._whole_after = self._newest = 0
         """`_frames` holds every event with an id after the first of these, up to the second."""
         self._looked_at = float("-inf")
-        self._is_looking = self._is_behind = False
+        self._looking, self._is_behind = asyncio.Lock(), False
 
     async def after(self, last_id: int, case_id: str | None) -> Batch:
         await self._look()
@@ -55,12 +55,12 @@ class News:
             return session.scalar(select(func.max(EventRow.id))) or 0
 
     async def _look(self) -> None:
-        """Whichever stream comes first reads for them all."""
-        waited = time.monotonic() - self._looked_at
-        if self._is_looking or (waited < LOOK_SECONDS and not self._is_behind):
-            return
-        self._is_looking = True
-        try:
+        """Whichever stream comes first reads for them all. The others wait, as older news would cost them a pause."""
+        asked_at = time.monotonic()
+        async with self._looking:
+            waited = asked_at - self._looked_at
+            if waited < LOOK_SECONDS and not self._is_behind:
+                return
             if waited > 60:  # Nobody was listening, so there is no need to read what happened meanwhile.
                 self._whole_after = self._newest = await asyncio.to_thread(self.newest_id)
                 self._frames.clear()
@@ -70,8 +70,6 @@ class News:
             while len(self._frames) > _KEPT:
                 self._whole_after = self._frames.popleft().id
             self._looked_at, self._is_behind = time.monotonic(), len(frames) == _BATCH
-        finally:
-            self._is_looking = False
 
     def _read(self, after: int, through: int | None, case_id: str | None) -> list[Frame]:
         query = select(EventRow).where(EventRow.id > after).order_by(EventRow.id).limit(_BATCH)

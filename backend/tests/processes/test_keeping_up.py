@@ -1,5 +1,6 @@
 """What a desk that is left running keeps, and what its streams deliver."""
 
+import asyncio
 from datetime import timedelta
 
 from dbos import DBOS
@@ -58,3 +59,17 @@ async def test_a_stream_gets_each_event_once_however_far_behind_it_is(store, mon
     assert await heard(10) == list(range(11, 31))
     assert await heard(0, "odd") == list(range(2, 31, 2))
     assert await heard(27, "even") == [29]
+
+
+async def test_streams_that_ask_at_once_share_one_reading_and_none_gets_stale_news(store, monkeypatch):
+    monkeypatch.setattr(news, "LOOK_SECONDS", 0)
+    shared = news.News(store)
+    await shared.after(0, None)
+    with store.acting("someone") as act:
+        act.announce("note", "Something.", "case")
+    readings, reading = [], type(store).reading
+    monkeypatch.setattr(type(store), "reading", lambda self: readings.append(1) or reading(self))
+
+    batches = await asyncio.gather(*(shared.after(0, None) for _ in range(5)))
+    assert [batch.reached for batch in batches] == [1] * 5
+    assert len(readings) == 1
