@@ -19,6 +19,7 @@ from tests.support import postgres
 
 _ROUTES = ("/queue?view=to_decide", "/dashboard", "/cases/{id}", "/cases", "/items?limit=50", "/health")
 _PROPOSED = b'"type":"proposed"'
+_CATCH_UP_SECONDS = 10
 _Workers = Annotated[int | None, typer.Option(help="Use PostgreSQL, with this many workers beside the server.")]
 
 
@@ -51,10 +52,10 @@ def main(items: int = 100_000, cases: int = 1_000, streams: int = 200, workers: 
                 opened_at = opened_at or (time.perf_counter() if analysing or proposed else None)
                 if opened_at and not analysing and proposed > cases / 2:
                     break
-        ended_at = time.perf_counter()
-        time.sleep(3)
+        ended_at, ended_by_the_clock = time.perf_counter(), time.time()
+        time.sleep(_CATCH_UP_SECONDS)
         server.kill()
-        heard = listeners.result()
+        heard, heard_at = zip(*listeners.result(), strict=True)
 
     assert opened_at
     typer.echo(f"{proposed:,} cases were proposed {ended_at - changed_at:.1f} s after the file changed.")
@@ -64,6 +65,7 @@ def main(items: int = 100_000, cases: int = 1_000, streams: int = 200, workers: 
     typer.echo(f"The API's 95th percentile was {meanwhile:.0f} ms over {len(busy)} requests (longest {max(busy):.0f}),")
     typer.echo(f"which is {meanwhile / at_rest:.1f} times its {at_rest:.0f} ms at rest.")
     typer.echo(f"{heard.count(proposed)} of {streams} streams heard of every proposal, once.")
+    typer.echo(f"The slowest heard of its last {max(heard_at) - ended_by_the_clock:.1f} s after the queue showed it.")
 
 
 def _count(api: httpx.Client, status: str) -> int:
@@ -78,20 +80,21 @@ def _timed(api: httpx.Client, route: str) -> float:
     return api.get(route).raise_for_status().elapsed.total_seconds() * 1000
 
 
-def _listen(port: int, streams: int) -> list[int]:
-    """How many proposals each stream told of before the server went. Bare sockets leave the processor to it."""
+def _listen(port: int, streams: int) -> list[tuple[int, float]]:
+    """How many proposals each stream told of, and when the last. Bare sockets leave the processor to the server."""
 
-    async def one() -> int:
+    async def one() -> tuple[int, float]:
         reader, writer = await asyncio.open_connection("127.0.0.1", port)
         head = f"GET /api/monitor/stream HTTP/1.1\r\nHost: 127.0.0.1:{port}\r\nAuthorization: Bearer {TOKEN}\r\n\r\n"
         writer.write(head.encode())
-        count, tail = 0, b""
+        count, last_at, tail = 0, 0.0, b""
         while chunk := await reader.read(1 << 20):
-            count += (tail + chunk).count(_PROPOSED)
+            if new := (tail + chunk).count(_PROPOSED):
+                count, last_at = count + new, time.time()
             tail = (tail + chunk)[1 - len(_PROPOSED) :]
-        return count
+        return count, last_at
 
-    async def all_at_once() -> list[int]:
+    async def all_at_once() -> list[tuple[int, float]]:
         return await asyncio.gather(*(one() for _ in range(streams)))
 
     return asyncio.run(all_at_once())
