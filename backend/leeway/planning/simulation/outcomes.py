@@ -20,7 +20,6 @@ from leeway.planning.situation import Need
 _BAD_CASE = 0.9
 _EVENTS_IN_A_BATCH = 600
 """Enough to spread NumPy's cost per call thinly, and few enough for the arrays to stay in the processor's cache."""
-_EVENTS_IN_A_LAST_BATCH = 800
 
 
 class Outcome(NamedTuple):
@@ -73,10 +72,8 @@ def _batches(problems: Sequence[Problem]) -> Iterator[list[int]]:
         alike[sources, situation.policy.draws].append((max(events, sources * sources), position))
     for sized in alike.values():
         batch: list[int] = []
-        sized.sort()
-        for done, (size, position) in enumerate(sized):
-            rest_would_fit = (len(batch) + len(sized) - done) * sized[-1][0] <= _EVENTS_IN_A_LAST_BATCH
-            if batch and (len(batch) + 1) * size > _EVENTS_IN_A_BATCH and not rest_would_fit:
+        for size, position in sorted(sized):
+            if batch and (len(batch) + 1) * size > _EVENTS_IN_A_BATCH:
                 yield batch
                 batch = []
             batch.append(position)
