@@ -53,8 +53,7 @@ def analyze(
         else:
             from leeway.cli.case_table import print_cases
 
-            outline, cases = analysis.report_as(lambda case: case, now, all_swings=all_swings, spread=on_all_cores)
-            print_cases(outline.model_copy(update={"cases": tuple(cases)}), config.company.timezone)
+            print_cases(analysis.report(now, all_swings=all_swings, spread=on_all_cores), config.company.timezone)
 
 
 def _analysis(folder: Path, config: "CompanyFile") -> "Analysis":

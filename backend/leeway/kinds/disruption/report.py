@@ -51,8 +51,7 @@ class Report(Record):
 
 def report(folder: Path, config: CompanyFile, now: datetime, runtime: AgentRuntime, *, all_swings: bool) -> Report:
     analysis = Analysis(folder, config, runtime, read_folder(folder, config.data, config.company))
-    outline, cases = analysis.report_as(lambda case: case, now, all_swings=all_swings, spread=in_one_go)
-    return outline.model_copy(update={"cases": tuple(cases)})
+    return analysis.report(now, all_swings=all_swings, spread=in_one_go)
 
 
 class Analysis:
@@ -63,6 +62,10 @@ class Analysis:
         self._suppliers = listed_suppliers(reading.company)
         self._knowledge = Knowledge(evidence_by_supplier(reading.company), knowledge_in(folder), config.trust)
         self._standing = Standing(threshold=config.trust.start, probation=None)
+
+    def report(self, now: datetime, *, all_swings: bool, spread: Spread) -> Report:
+        outline, cases = self.report_as(lambda case: case, now, all_swings=all_swings, spread=spread)
+        return outline.model_copy(update={"cases": tuple(cases)})
 
     def report_as(
         self, form: Callable[[ReportedCase], _Form], now: datetime, *, all_swings: bool, spread: Spread
