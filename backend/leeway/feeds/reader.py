@@ -85,7 +85,7 @@ class Reader:
                 used.update(sheets)
                 if matches and is_wanted(table, {sheet.file for sheet in sheets}):
                     loading[table] = pool.submit(self._table, table, matches, survey)
-                    wait(list(loading.values())[:-1])
+                    wait(list(loading.values())[:-1])  # `is_wanted` may show progress, and must not run far ahead.
         tables = {table: load.result() for table, load in loading.items()}
         doubts = [doubt for sheet in survey.sheets if sheet not in used and (doubt := self._unused(sheet, survey))]
         damaged = {}
