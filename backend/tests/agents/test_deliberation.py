@@ -49,6 +49,7 @@ async def test_with_no_model_each_view_is_computed_and_says_so():
         (close_call, {"debate_requested": True}, "never", False, "LEEWAY_DEBATE=never"),
     ],
 )
+@pytest.mark.long
 async def test_a_case_is_debated_only_where_it_can_matter_and_says_why(
     server, make_company, changes, debate, debated, reason
 ):
@@ -139,6 +140,7 @@ async def test_a_failure_to_word_the_drafts_keeps_the_verdict_and_is_still_a_fai
 
 
 @pytest.mark.parametrize("cap", [{"calls_per_day": 20}, {"tokens_per_day": 31_000}, {"usd_per_day": "0.125"}])
+@pytest.mark.long
 async def test_when_many_cases_open_at_once_the_largest_get_the_budget_and_none_gets_half(server, cap):
     inputs, runtime, slots = deliberation_input(shortage()), runtime_for(server, **cap), asyncio.Semaphore(8)
 

@@ -82,6 +82,7 @@ def test_a_wrong_supplier_is_charged_what_the_label_says_it_costs():
 @pytest.mark.parametrize(
     ("follows", "flips"), [(r"(?i)for (O\d)", (True, False)), (r"The Skeptic, for (O\d)", (False, True))]
 )
+@pytest.mark.long
 def test_the_audit_catches_an_arbiter_that_follows_the_order_or_the_names(server, follows, flips):
     def biased(request):
         match = re.search(follows, request.prompt)

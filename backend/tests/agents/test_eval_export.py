@@ -1,3 +1,5 @@
+import pytest
+
 from eval.agents.export import export_scenarios
 from eval.agents.scenario import load_scenarios
 from eval.agents.scoring import score
@@ -6,6 +8,7 @@ from testkit.folders import write_shortage
 from testkit.in_process import running_desk
 
 
+@pytest.mark.long
 def test_overrides_and_bad_ratings_become_scenarios_that_fail_the_answer_people_rejected(tmp_path, clock):
     with running_desk(write_shortage(tmp_path / "data", 3), clock) as desk:
         overridden, regretted, liked = map(desk.case, desk.proposed())

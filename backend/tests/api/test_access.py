@@ -121,5 +121,6 @@ def test_a_new_password_ends_old_sessions_and_no_secret_is_stored_or_logged(desk
 
 
 @pytest.mark.parametrize("name", ["admin", "Autopilot", "monitor"])
+@pytest.mark.long
 def test_nobody_can_take_a_name_that_the_log_uses_for_leeway_itself(desk, name):
     desk.post("/users", {"name": name, "role": "buyer", "password": PASSWORD}, expect=409)

@@ -2,6 +2,7 @@ from datetime import date, datetime
 from io import BytesIO
 from zipfile import ZipFile
 
+import pytest
 from python_calamine import CalamineWorkbook
 
 from leeway.web import list_export
@@ -33,6 +34,7 @@ def test_a_list_exports_all_that_its_filters_keep_and_text_stays_text(desk, fold
     assert "at most 1 rows" in desk.get("/items", format="xlsx", expect=422)["detail"]
 
 
+@pytest.mark.long
 def test_every_paged_route_exports_as_many_rows_as_it_lists(desk):
     case = desk.only_case()
     document = desk.http.app.openapi()

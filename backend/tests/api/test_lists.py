@@ -56,6 +56,7 @@ def test_a_name_that_looks_like_a_formula_stays_text_in_the_spreadsheet(desk, fi
     assert b"<f>" not in ZipFile(BytesIO(content)).read("xl/worksheets/sheet1.xml")
 
 
+@pytest.mark.long
 def test_a_page_ends_before_200_kb_and_the_next_carries_on(desk):
     case = desk.only_case()
     for number in range(120):
@@ -89,6 +90,7 @@ def test_errors_are_problems_that_name_the_cause(desk):
         assert cause in response.json()["detail"]
 
 
+@pytest.mark.long
 def test_a_scorecard_sets_what_was_promised_beside_what_happened(desk, folder):
     late = [
         line(100, -50, po="A", ordered_on=-80, received_on=-50, received_qty=100, rejected_qty=0, status="closed"),

@@ -23,6 +23,7 @@ def folder(tmp_path):
     return folder
 
 
+@pytest.mark.long
 def test_the_routes_page_and_filter_the_commands_plan_and_follow_each_change(desk, folder, clock):
     def skus(path, **filters):
         return [row["sku"] for row in desk.everything(f"/plan/{path}", limit=1, **filters)]

@@ -42,6 +42,7 @@ def results(desk, name):
     return [figure["value"] for figure in measure["figures"]]
 
 
+@pytest.mark.long
 def test_a_change_goes_from_today_to_overdue_to_cash_freed(desk, folder, clock):
     (case,) = desk.proposed()
     today = desk.get("/today")

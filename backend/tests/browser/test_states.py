@@ -78,6 +78,7 @@ def test_every_page_says_that_it_is_loading_then_why_it_failed_and_recovers(comp
     admin.ignore_failed_requests()
 
 
+@pytest.mark.long
 def test_an_empty_list_says_why(company, open_browser):
     admin = open_browser(company.desk)
     for address, words in {
@@ -112,6 +113,7 @@ def test_hostile_names_stay_text(company, open_browser):
     expect(admin.page.locator("main :is(script, img)")).to_have_count(0)
 
 
+@pytest.mark.long
 def test_a_newer_version_is_announced_and_never_replaces_the_page(company, open_browser):
     admin = open_browser(company.desk)
     old = company.case("BRG-2")
@@ -168,6 +170,7 @@ def test_the_desk_stays_readable_while_the_server_is_dead_and_catches_up(company
     bea.ignore_failed_requests()
 
 
+@pytest.mark.long
 def test_an_export_is_dropped_mapped_corrected_and_saved_and_opens_a_case(company, open_browser):
     admin = open_browser(company.desk)
     admin.go("Import")

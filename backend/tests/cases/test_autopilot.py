@@ -46,6 +46,7 @@ def test_it_executes_after_its_wait_and_not_before(desk, clock, armed, mailbox):
         ("/knowledge/annotate", {"supplier_name": BACKUP, "quality_note": "Failed audit", "uncertainty": "HIGH"}),
     ],
 )
+@pytest.mark.long
 def test_any_buyer_can_keep_it_from_executing(desk, clock, armed, path, body):
     desk.add_user("bo", "buyer").post(path.format(**armed), body)
     after(desk, clock, 11)

@@ -145,6 +145,7 @@ def test_cases_with_one_cause_share_one_rfq(desk, three_cases, mailbox):
     assert all(sku in preview["body"] for sku in skus(3))
 
 
+@pytest.mark.long
 def test_a_shared_rfq_passes_every_cases_gate_or_none(desk, three_cases, folder, mailbox):
     write_table(folder, "items", [*stock(2), stock(3, shortage_cost=100)[2]])
     desk.scan()
@@ -155,6 +156,7 @@ def test_a_shared_rfq_passes_every_cases_gate_or_none(desk, three_cases, folder,
     assert mailbox.messages == []
 
 
+@pytest.mark.long
 def test_a_shared_rfq_that_failed_can_be_readdressed_by_hand_or_by_the_data(desk, three_cases, folder, mailbox):
     mailbox.replies = ["550 no such user"] * 2
     desk.post("/shared-rfqs/execute", selection(three_cases))

@@ -119,6 +119,7 @@ def test_goods_that_arrive_in_time_resolve_the_case_and_suggest_good(desk, folde
     assert desk.get("/dashboard")["cases"]["to_rate"] == 1
 
 
+@pytest.mark.long
 def test_an_order_placed_is_not_yet_proof_and_stock_that_runs_out_suggests_bad(desk, folder, clock):
     case = desk.executed(desk.only_case())
     write_table(folder, "purchase_orders", [*order_lines(), line(220, 3, BACKUP, po="PO-NEW")])
@@ -227,6 +228,7 @@ def test_a_confirmed_overdue_line_is_supply_until_the_source_says_otherwise(desk
     assert desk.only_case()["open_lines"][0]["expected_on"].startswith("2026-03-27")
 
 
+@pytest.mark.long
 def test_cancelling_an_overdue_line_can_be_undone(desk, folder):
     write_table(folder, "purchase_orders", order_lines(due_on=-60))
     desk.scan()

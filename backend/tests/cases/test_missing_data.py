@@ -81,6 +81,7 @@ def test_what_goes_missing_is_named_and_the_case_is_priced_as_before(before, aft
         ),
     ],
 )
+@pytest.mark.long
 def test_a_statement_or_a_movement_of_stock_that_fits_leaves_nothing_missing(before, after):
     assert filled(before, after)[2] == []
 
@@ -99,6 +100,7 @@ def test_a_statement_or_a_movement_of_stock_that_fits_leaves_nothing_missing(bef
         ((90, 0), (70, 0), 100, ["order PO-1", "customer order SO-1"]),
     ],
 )
+@pytest.mark.long
 def test_a_receipt_and_a_shipment_between_two_counts_are_judged_together(ordered, sold, on_hand, missing):
     before = {"purchase_orders": [line(*ordered)], "customer_orders": [customer_order(*sold)]}
     items = [item(on_hand=on_hand, daily_demand=10, unit_cost=10)]
@@ -156,6 +158,7 @@ def test_a_case_outlasts_its_missing_item_and_no_request_goes_twice(desk, folder
     assert (now["id"], now["status"], now["no_data"], len(mailbox.messages)) == (case["id"], "watching", None, 1)
 
 
+@pytest.mark.long
 def test_a_manager_can_say_that_what_is_missing_has_gone(desk, folder):
     case = desk.only_case()
     accept = f"/cases/{case['id']}/accept-missing-data"

@@ -1,3 +1,4 @@
+import pytest
 from sqlalchemy import select
 
 from leeway.db.tables.cases import ActionRow
@@ -26,6 +27,7 @@ def test_no_notice_goes_until_an_admin_opts_in(desk, folder, clock, slack):
 
 
 @on_postgresql_first
+@pytest.mark.long
 def test_a_flood_becomes_a_few_notices_and_one_digest_a_day(desk, folder, clock, slack):
     desk.call("PUT", "/notices", {"enabled": True, "per_hour": 2})
     write_shortage(folder, 12, on_hand=5)

@@ -59,6 +59,7 @@ def test_quiet_days_leave_one_repricing_and_no_notice(desk, clock, folder, slack
     assert after == (before[0] + 1, before[1], before[2] + 1)
 
 
+@pytest.mark.long
 def test_a_component_used_as_forecast_is_no_news_and_news_names_the_dates_that_moved(folder, clock):
     def counted(on_hand):
         write_table(folder, "items", [*stock(on_hand=on_hand, daily_demand=0), item("PUMP", 0, daily_demand=2)])
@@ -144,6 +145,7 @@ def test_a_request_waits_for_its_address_and_goes_to_the_one_on_file_now(desk, f
     assert (mailbox.recipients, len(slack.posts)) == ([["new@birch.example"]], 1)
 
 
+@pytest.mark.long
 def test_a_message_that_failed_or_was_lost_goes_again_with_todays_date(desk, clock, mailbox):
     mailbox.replies = ["550 no such user"]
     case = desk.executed(desk.only_case())
@@ -173,6 +175,7 @@ def test_autopilot_sends_only_what_is_ticked_and_never_yesterdays_version(desk, 
     assert ("reply by 5 March 2026" in mailbox.messages[0].get_content(), slack.posts) == (True, [])
 
 
+@pytest.mark.long
 def test_a_manager_sees_the_buyers_ticks_and_can_decline_and_a_dismissal_can_be_undone(desk, clock):
     case, buyer = desk.only_case(), desk.add_user("bo", "buyer")
     at = f"/cases/{case['id']}"

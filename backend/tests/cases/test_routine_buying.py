@@ -1,5 +1,6 @@
 """Routine orders are in the buying plan and open no case, and a case drafts only what is due."""
 
+import pytest
 from sqlalchemy import select
 
 from leeway.db.tables.audit import EventRow
@@ -13,6 +14,7 @@ def purposes(case):
     return [(action["purpose"], action["party"]) for action in case["actions"] if action["status"] == "draft"]
 
 
+@pytest.mark.long
 def test_a_reorder_case_from_before_the_plan_ends_and_says_where_it_went(desk, folder):
     case = desk.only_case()
     with desk.context.store.unit_of_work("test") as uow:

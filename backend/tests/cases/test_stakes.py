@@ -33,6 +33,7 @@ def test_a_product_that_lacks_two_components_is_at_stake_once_and_its_blank_dema
 
 
 @on_postgresql_first
+@pytest.mark.long
 def test_a_product_that_lacks_two_components_is_saved_once_unless_at_different_times(tmp_path, clock, database_env):
     folder = write_pump(tmp_path / "data")
     write_table(folder, "suppliers", suppliers())

@@ -63,6 +63,7 @@ LAYOUTS = {
 
 @pytest.mark.parametrize("name", ["company", "items"])
 @pytest.mark.parametrize("layout", LAYOUTS)
+@pytest.mark.long
 def test_several_tables_in_one_sheet_are_each_read(save, layout, name):
     reading = save(LAYOUTS[layout], name)
     assert cells(reading, "items", "sku", "on_hand") == [("A", 10), ("B", 20)]

@@ -84,6 +84,7 @@ def test_status_words_and_signs_are_translated_once(desk):
     assert rows(desk, "purchase_orders", "status", "currency") == [("open", "NOK")] * 2
 
 
+@pytest.mark.long
 def test_a_second_file_is_added_and_each_part_is_replaced_by_its_own_next_export(desk):
     def numbers():
         return [po for (po,) in rows(desk, "purchase_orders", "po")]

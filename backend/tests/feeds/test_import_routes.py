@@ -70,6 +70,7 @@ def test_the_next_export_is_read_the_same_way_and_replaces_the_last(desk, folder
     assert stock(desk) == [("A", 1234), ("B", 3)]
 
 
+@pytest.mark.long
 def test_a_smaller_or_older_import_says_so_and_waits_for_a_manager(desk, folder):
     rows = [f"S{number},5\n" for number in range(100)]
     put(folder, {"items.csv": "".join(["sku,on_hand\nF,1\nG,2\n", *rows])})

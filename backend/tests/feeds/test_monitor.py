@@ -94,6 +94,7 @@ def test_a_file_that_keeps_growing_is_not_accepted(watch, data, monkeypatch):
     ("before", "after", "state"),
     [(1, 0, "ok"), (3, 1, "ok"), (8, 4, "ok"), (40, 25, "held"), (6, 0, "held"), (40, 9, "held")],
 )
+@pytest.mark.long
 def test_only_a_sudden_loss_of_many_rows_is_held(watch, data, before, after, state):
     monitor = watch()
     for count in (before, after):

@@ -35,6 +35,7 @@ def open_desk(clock, mailbox, database_env):
 
 
 @on_both_databases
+@pytest.mark.long
 def test_each_order_of_a_complaint_is_answered_in_the_customers_thread(open_desk, mailbox, tmp_path):
     orders = [order_row(), order_row(order="SO-1002")]
     with open_desk(write_customer_orders(tmp_path / "orders", customer_orders=orders, invoices=[])) as desk:

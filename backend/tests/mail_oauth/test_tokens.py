@@ -118,6 +118,7 @@ def send(channel):
 
 
 @by(*WHAT_TO_DO)
+@pytest.mark.long
 def test_a_revoked_grant_says_what_to_do_and_loses_no_mail_in_or_out(account, tmp_path, clock, caplog):
     caplog.set_level(logging.INFO)
     database, fetched = Database(sqlite_url(tmp_path / "test.db")), []

@@ -70,6 +70,7 @@ def test_a_chat_that_is_away_holds_up_no_case(desk, slack, clock):
     assert (try_again(desk, clock, alert)["status"], len(slack.posts)) == ("sent", 1)
 
 
+@pytest.mark.long
 def test_a_waiting_order_counts_as_supply_until_it_is_cancelled(tmp_path, clock, mailbox):
     with running_desk(write_routine(tmp_path / "routine", count=1), clock, mailbox.env) as desk:
         mailbox.replies = [BUSY] * 2
@@ -90,6 +91,7 @@ def test_a_waiting_order_counts_as_supply_until_it_is_cancelled(tmp_path, clock,
         assert (once_sent(desk, order)["state"], len(mailbox.messages)) == ("awaited", 1)
 
 
+@pytest.mark.long
 def test_an_order_is_not_sent_to_an_address_that_has_been_replaced(tmp_path, clock, mailbox):
     folder = write_routine(tmp_path / "routine", count=1)
     with running_desk(folder, clock, mailbox.env) as desk:

@@ -1,6 +1,8 @@
 from concurrent.futures import ThreadPoolExecutor
 from datetime import UTC, datetime, timedelta
 
+import pytest
+
 from leeway.clock import wall_clock
 from leeway.db.tables.identities import IdentityRow
 from leeway.web.today.morning_mail import MorningMail
@@ -24,6 +26,7 @@ def send_due(desk):
 
 
 @on_both_databases
+@pytest.mark.long
 def test_it_goes_once_a_working_day_at_the_companys_hour(folder, clock, mailbox, database_env):
     (folder / "leeway.toml").write_text('[company]\ntimezone = "America/Chicago"\n')
     with running_desk(folder, clock, mailbox.env | database_env) as desk:

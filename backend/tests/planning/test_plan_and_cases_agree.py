@@ -131,6 +131,7 @@ def test_a_large_company_still_gets_every_line_to_pull_in_or_confirm(seed, monke
         ("suppliers", "delay_days"),
     ],
 )
+@pytest.mark.long
 def test_a_plan_that_is_brought_up_to_date_is_the_plan_made_afresh(name, column):
     firm, morning = company_and_morning(7)
     is_edited = pl.int_range(pl.len()) % 3 == 0

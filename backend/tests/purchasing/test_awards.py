@@ -30,6 +30,7 @@ def carried(desk, case):
         return with_choice(session, before, fresh, finding.situation, desk.context.store.clock())
 
 
+@pytest.mark.long
 def test_awarding_as_planned_keeps_every_order_of_the_plan(desk, folder, orders, clock):
     write_table(folder, "offers", [primary(lead_time_days=15), backup(available_qty=20)])
     orders(status="cancelled")  # An open line would be pulled in, and not bought again.

@@ -47,6 +47,7 @@ def pull_in_case(folder):
     write_table(folder, "offers", [primary(lead_time_days=60), backup()])
 
 
+@pytest.mark.long
 def test_each_line_has_its_state_and_a_company_without_confirmations_is_not_called_unconfirmed(desk, orders):
     others = [
         line(5, -1, po="LATE"),
@@ -101,6 +102,7 @@ def test_a_line_holds_up_only_the_orders_and_builds_that_wait_for_it(desk, folde
     assert desk.get("/order-lines/held", id=lines["FIRST"]["id"])["items"] == lines["FIRST"]["holds_up"]
 
 
+@pytest.mark.long
 def test_a_change_goes_to_the_delivery_that_it_is_for(desk, folder):
     write_table(folder, "items", [item(on_hand=0, daily_demand=0)])
     write_table(folder, "customer_orders", [customer_order(50, 12)])

@@ -56,6 +56,7 @@ def test_a_reply_reprices_the_case_and_its_award_is_supply_once_until_the_erp_ha
         assert desk.case(case)["status"] == "resolved"
 
 
+@pytest.mark.long
 def test_a_typed_quote_closes_a_gap_and_its_award_to_a_little_known_supplier_needs_a_manager(desk):
     case, buyer = desk.only_case(), desk.add_user("ben", "buyer")
     assert "lead time" in type_in(buyer, case, "Cedar", 422, unit_price="9")["detail"]
@@ -105,6 +106,7 @@ def test_the_usual_suppliers_rush_quote_is_awarded_on_its_own_terms(desk):
     assert (order["unit_price"], order["arrives_on"][:10]) == ("11.00", "2026-03-08")
 
 
+@pytest.mark.long
 def test_only_a_customer_whom_the_plan_leaves_late_gets_a_notice_and_only_once(desk, folder):
     write_table(
         folder,

@@ -75,6 +75,7 @@ def test_only_a_measure_is_asked_for_in_fractions(unit, needed, asked):
     assert rounded_up(unit, needed) == asked
 
 
+@pytest.mark.long
 def test_every_mail_of_a_case_is_in_the_suppliers_unit_and_agrees_with_its_page(folder, clock, mailbox):
     add_settings(folder, BUYING)
     write_table(folder, "items", stock(unit="EA"))
@@ -115,6 +116,7 @@ def test_every_mail_of_a_case_is_in_the_suppliers_unit_and_agrees_with_its_page(
         assert f"- {50 - left:.0f} of the 50 BOX on order PO-9, your part number A-1" in cancellation["body"]
 
 
+@pytest.mark.long
 def test_quotes_compare_on_total_cost_beside_the_listed_offer_and_doing_nothing(folder, clock):
     late_record = history("Cedar", days_late=(0, 6, 9, 12))
     write_table(folder, "purchase_orders", [line(500, 30), *history(PRIMARY), *history(BACKUP), *late_record])
@@ -147,6 +149,7 @@ def test_quotes_compare_on_total_cost_beside_the_listed_offer_and_doing_nothing(
 
 
 @on_both_databases
+@pytest.mark.long
 def test_a_silent_supplier_is_reminded_by_a_person_and_the_last_day_is_told_once(
     tmp_path, clock, mailbox, slack, database_env
 ):

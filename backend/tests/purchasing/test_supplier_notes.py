@@ -72,6 +72,7 @@ def test_a_note_opens_a_case_that_needs_a_manager_until_confirmed_and_good_news_
 
 
 @on_both_databases
+@pytest.mark.long
 def test_old_notes_are_one_task_after_the_news_and_are_set_aside_at_once(desk, clock):
     for text in ("Bob was odd on the phone.", "Met Ann at the zoo."):
         add_note(desk, text, BACKUP)

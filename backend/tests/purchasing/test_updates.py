@@ -114,6 +114,7 @@ def test_good_news_closes_no_case_until_it_is_accepted(desk, orders):
     assert desk.case(case)["status"] == "resolved"
 
 
+@pytest.mark.long
 def test_a_new_price_holds_from_its_own_day(desk, clock):
     post(desk, mail("The price of BRG-1 will be $10.80 from 4 March."))
     accept(desk)

@@ -2,6 +2,8 @@
 
 from decimal import Decimal
 
+import pytest
+
 from leeway.trust.ledger import Judgement, Ledger, RatedDecision, save_rating, withdraw_rating
 from leeway.trust.policy import TrustPolicy
 from testkit.folders import stock, write_shortage, write_table
@@ -14,6 +16,7 @@ def to_rate(desk):
 
 
 @on_postgresql_first
+@pytest.mark.long
 def test_a_stockout_withdraws_ratings_that_rested_on_the_suggestion_or_on_nothing(folder, clock, slack, database_env):
     def count_stock(days_later, on_hand):
         clock.advance(days=days_later)

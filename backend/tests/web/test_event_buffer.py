@@ -1,5 +1,7 @@
 import asyncio
 
+import pytest
+
 from leeway.web import event_buffer
 
 
@@ -29,6 +31,7 @@ async def test_a_stream_gets_each_event_once_however_far_behind_it_is(store, mon
     assert await ids_after(27, "even") == [29]
 
 
+@pytest.mark.long
 async def test_streams_that_ask_at_once_share_one_reading_and_none_gets_stale_events(store, monkeypatch):
     monkeypatch.setattr(event_buffer, "POLL_SECONDS", 0)
     buffer = event_buffer.EventBuffer(store)

@@ -28,6 +28,7 @@ def task_details(desk):
     return [task["detail"] for section in desk.get("/today")["sections"] for task in section["tasks"]]
 
 
+@pytest.mark.long
 def test_a_line_that_comes_in_parts_is_counted_once_at_each_step(desk, folder, clock):
     order = place_order(desk)
     path, ordered = f"/purchase-orders/{order['case_id']}", to_come(desk)["P-00"]
@@ -57,6 +58,7 @@ def test_a_line_that_comes_in_parts_is_counted_once_at_each_step(desk, folder, c
     assert desk.get("/awards/questions") == []
 
 
+@pytest.mark.long
 def test_a_withdrawn_line_is_cancelled_with_the_supplier_once_and_only_when_a_buyer_sends_it(desk, mailbox):
     order = place_order(desk)
     path, cancellations = f"/purchase-orders/{order['case_id']}", f"/cases/{order['case_id']}/cancellations"
@@ -100,6 +102,7 @@ def test_an_order_that_never_left_needs_no_cancellation(desk, mailbox):
     assert desk.get(f"/cases/{order['case_id']}/cancellations") == []
 
 
+@pytest.mark.long
 def test_a_line_that_the_supplier_declines_is_back_on_the_list_for_another_source(desk, mailbox):
     order = place_order(desk)
     SupplierVisit(desk.http, link_in(mailbox.messages[0])).send({1: {"reply": "decline"}})
@@ -129,6 +132,7 @@ class Erp(LoopbackServer):
         return HttpResponse(201)
 
 
+@pytest.mark.long
 def test_an_order_that_half_reaches_the_erp_is_completed_and_no_line_is_posted_twice(tmp_path, clock):
     folder = write_routine(tmp_path / "own", settings='send = "requisition"')
     with Erp({"P-01": [400, 400]}) as erp, running_desk(folder, clock, {"REQUISITION_WEBHOOK_URL": erp.url}) as desk:

@@ -113,6 +113,7 @@ def test_buyers_orders_add_up_to_the_amount_from_which_a_manager_approves(desk):
     assert "lately ordered $600" in ben.post("/buy-list/approve", approval_for(ben), 403)["detail"]
 
 
+@pytest.mark.long
 def test_an_order_that_was_not_sent_is_no_supply_and_holds_its_lines_until_it_goes_or_is_withdrawn(desk, mailbox):
     planned = to_order(desk)
     mailbox.replies += ["550 No such user"] * 2
@@ -128,6 +129,7 @@ def test_an_order_that_was_not_sent_is_no_supply_and_holds_its_lines_until_it_go
     assert on_order(desk) == sum(planned.values())
 
 
+@pytest.mark.long
 def test_a_supplier_with_no_address_gets_a_pdf_by_hand_and_a_typed_address_is_remembered(desk, mailbox):
     desk.post("/buy-list/edit", {"sku": "P-00", "supplier": SECOND_SOURCE})
     order = place_order(desk, SECOND_SOURCE)

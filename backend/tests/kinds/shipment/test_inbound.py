@@ -56,6 +56,7 @@ def test_the_case_and_its_lines_follow_the_carriers_latest_word(shipping):
     assert (case["recommendation"], case["actions"]) == ("Nothing more to do: it is back on schedule", [])
 
 
+@pytest.mark.long
 def test_good_news_by_date_alone_restores_the_date_that_a_supplier_gave(shipping):
     context, key = shipping.api.context, {"po": "PO-8801", "line": "1", "sku": "CELL-5"}
     with context.store.unit_of_work("bea") as uow:

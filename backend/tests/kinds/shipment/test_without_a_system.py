@@ -58,6 +58,7 @@ def test_the_customer_is_not_told_of_a_request_that_the_carrier_never_got(shippi
 
 
 @pytest.mark.parametrize(("city", "status"), [("Dayton", "resolved"), ("Toledo", "escalated")])
+@pytest.mark.long
 def test_a_redirect_is_proved_only_by_delivery_to_the_new_town(shipping, city, status):
     case = shipping.execute(shipping.case_for("Please send TS-4102 to 15 Union Street, Dayton, OH 45402."))
     shipping.receive(easypost("TS-4102", "in_transit", hours=1))

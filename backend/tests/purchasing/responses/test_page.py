@@ -183,6 +183,7 @@ def test_a_restore_keeps_only_the_links_that_are_known_to_work_still(folder, clo
     assert statuses_after_restore(settings.model_copy(update={"leeway_home": tmp_path / "new"})) == [410, 410]
 
 
+@pytest.mark.long
 def test_small_moves_do_not_add_up_even_once_the_erp_has_followed(desk, clock):
     first = ask(desk, 1)
     visit(desk, first).send({1: moved(12)})
