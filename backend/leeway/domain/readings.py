@@ -10,7 +10,7 @@ from pydantic import Field
 from leeway.domain.addresses import Address
 from leeway.domain.base import Record
 
-ReadBy = Literal["rules", "model", "person"]
+ReadBy = Literal["rules", "classifier", "model", "person"]
 
 
 class CandidateValue(Record):
@@ -65,6 +65,11 @@ class Claim(Record):
     """Which of `not`, `if`, `maybe` and `question` apply to it."""
     read_by: ReadBy = "rules"
 
+    @property
+    def is_guess(self) -> bool:
+        """No cue stands behind it, so a qualifier in its clause may mean anything."""
+        return self.read_by in ("classifier", "model")
+
     def all(self, name: str) -> tuple[CandidateValue, ...]:
         return self.values.get(name, ())
 
@@ -100,6 +105,8 @@ class Clause(Record):
     """Null where some of it is not accounted for, even if it has claims. A person must then read it."""
     unknown_words: tuple[str, ...] = Field((), exclude=True)
     """Those in no list of the rules, in lower case. They are not stored."""
+    chances: Mapping[str, float] = Field(default_factory=dict, exclude=True)
+    """The classifier's, by topic, if it has an opinion. They are not stored."""
 
 
 class CorrectedClaim(Record):

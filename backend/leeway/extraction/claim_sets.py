@@ -11,6 +11,7 @@ from typing import Any, Literal
 from pydantic import Field
 
 from leeway.domain.base import Input
+from leeway.extraction.classifier import Unit
 from leeway.extraction.words import Vocabulary
 
 Qualifier = Literal["not", "if", "maybe", "question"]
@@ -60,19 +61,53 @@ class ClaimDefinition(Input):
     """A model's doubt whether the text makes this claim is enough to have a person read it."""
     says_nothing: bool = False
     """It only accounts for harmless words. People are not shown it, and a replay does not compare it."""
+    topics: tuple[str, ...] = ()
+    """The classifier's topics that it accounts for."""
+    made_above: float | None = None
+    """The classifier makes it, where the rules did not, if the chance of its first topic is above this."""
+    doubted_below: float | None = None
+    """Its clause is marked if its first topic has less chance than this."""
     values: Mapping[str, ValueSlot] = Field(default_factory=dict)
     shared_values: str | None = None
     """The name of a table under the file's `[shared_values]`, whose values it has after its own."""
 
 
+class TopicSettings(Input):
+    """How a claim set uses the classifier whose weights are in its last package."""
+
+    groups: Mapping[str, tuple[str, ...]] = Field(default_factory=dict)
+    """The chance of any topic in a group is trained for itself. A claim on one of them accounts for the group."""
+    watched: tuple[str, ...] = ()
+    """The topics and groups that a clause's claims must account for."""
+    watched_without_news: tuple[str, ...] = ()
+    """Those that count only in a clause with no claim that matters."""
+    harmless_below: float = 0
+    """It explains a clause with no claim that matters, if each of those has less chance than this."""
+    doubted_above: float = 0
+    """The same limit for a clause with such a claim. Above it, one that rules explained despite new words is marked."""
+    new_words_below: float = 1
+    """It explains no clause in which this share of the words is new to it."""
+    whole_text_below: Mapping[str, float] = Field(default_factory=dict)
+    """It explains no clause unless these topics or groups have less chance in the text as a whole."""
+    reads_whole_text: bool = False
+    """Topics are judged in the text as a whole, which suits a short one about one thing."""
+    never_beside: tuple[str, ...] = ()
+    """Phrases that keep it from taking a clause for harmless, as capitals throughout do."""
+
+    @property
+    def units(self) -> tuple[Unit, ...]:
+        return ("clause", "text") if self.whole_text_below or self.reads_whole_text else ("clause",)
+
+
 class _ClaimsFile(Input):
+    classifier: TopicSettings | None = None
     about: Mapping[str, str] = Field(default_factory=dict)
     types: tuple[str, ...] = ()
     must_use: tuple[str, ...] = ()
     unknown_words: int = 0
     trouble: tuple[str, ...] = ()
     document: str
-    anything_else: str | tuple[str, ...]
+    anything_else: str
     model_claims_stay_marked: bool = False
     shared_values: Mapping[str, Mapping[str, ValueSlot]] = Field(default_factory=dict)
     claims: Mapping[str, ClaimDefinition]
@@ -89,10 +124,10 @@ class ClaimSet:
     """How many words of an explained clause may be in no list."""
     document: str
     """What a model is told that the text is."""
-    anything_else: tuple[str, ...]
-    """A clause says nothing that matters if a model answers no to each of these."""
+    anything_else: str
+    """A clause says nothing that matters if a model answers no to this."""
     model_claims_stay_marked: bool
-    """Those questions alone decide what a model explains. Its claims then only name what a person must read."""
+    """That question alone decides what a model explains. Its claims then only name what a person must read."""
     claims: Mapping[str, ClaimDefinition]
     """In the order in which the rules try them. A word or value that one uses cannot be all of a later one's cue."""
     trouble: tuple[str, ...]
@@ -100,6 +135,7 @@ class ClaimSet:
 
     `unknown_words` then limits only clauses with no claim.
     """
+    classifier: TopicSettings | None
     packages: tuple[str, ...]
     """Those whose word lists it has, besides the shared ones."""
     types: frozenset[str]
@@ -137,10 +173,11 @@ def load_claim_set(name: str, *packages: str) -> ClaimSet:
         must_use=frozenset(last.must_use),
         unknown_words=last.unknown_words,
         document=last.document,
-        anything_else=(last.anything_else,) if isinstance(last.anything_else, str) else last.anything_else,
+        anything_else=last.anything_else,
         model_claims_stay_marked=last.model_claims_stay_marked,
         claims=claims,
         trouble=last.trouble,
+        classifier=last.classifier,
         packages=packages,
         types=frozenset(types),
     )

@@ -76,6 +76,11 @@ def could_make(clause: ParsedClause, definition: ClaimDefinition) -> bool:
     return all(slot.type in types for slot in definition.values.values() if slot.required)
 
 
+def positions_used(clause: ParsedClause, claims: Iterable[Claim]) -> Positions:
+    used = {value for claim in claims for values in claim.values.values() for value in values}
+    return frozenset(at for at, value in clause.values.items() if value in used)
+
+
 def has_unused_values(clause: ParsedClause, used: Positions) -> bool:
     unused = (value for at, value in clause.values.items() if at not in used)
     return any(value.type in clause.claim_set.must_use and not value.is_no_news for value in unused)

@@ -1,12 +1,19 @@
 """Asks a model about the clauses that the rules left. It answers yes or no, and picks candidates by number."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import TypeVar
 
-from leeway.domain.readings import Claim, Clause, Passage
+from leeway.domain.readings import Clause, Passage
 from leeway.extraction.claim_sets import ClaimDefinition, ClaimSet
-from leeway.extraction.claim_values import could_make, fill_values, has_unused_values, make_claim, qualifiers_of
+from leeway.extraction.claim_values import (
+    could_make,
+    fill_values,
+    has_unused_values,
+    make_claim,
+    positions_used,
+    qualifiers_of,
+)
 from leeway.extraction.clauses import ParsedClause
 from leeway.extraction.words import Positions
 from leeway.llm.calls import CaseVersion
@@ -39,7 +46,7 @@ class ModelReader:
         open_clauses = [
             clause
             for clause in clauses
-            if clause not in harmless or has_unused_values(clause, _positions_used(clause, read[clause].claims))
+            if clause not in harmless or has_unused_values(clause, positions_used(clause, read[clause].claims))
         ]
         has_claims = any(map(self._has_claims, read.values()))
         in_text, in_clause = await self._ask_claims(clauses, open_clauses, has_claims=has_claims)
@@ -59,10 +66,8 @@ class ModelReader:
         return added
 
     async def _harmless(self, clauses: Sequence[ParsedClause]) -> Sequence[ParsedClause]:
-        for question in self.claim_set.anything_else:
-            answers = await self._ask({clause: _about(clause, question) for clause in clauses})
-            clauses = [clause for clause in clauses if answers[clause] == NO]
-        return clauses
+        answers = await self._ask({clause: _about(clause, self.claim_set.anything_else) for clause in clauses})
+        return [clause for clause in clauses if answers[clause] == NO]
 
     async def _ask_claims(
         self, clauses: Sequence[ParsedClause], open_clauses: Sequence[ParsedClause], *, has_claims: bool
@@ -101,7 +106,7 @@ class ModelReader:
         for claim_type, definition in self.claim_set.claims.items():
             if answers.get((clause, claim_type)) != YES or any(claim.type == claim_type for claim in claims):
                 continue
-            taken = _positions_used(clause, claims)
+            taken = positions_used(clause, claims)
             values = fill_values(clause, definition, taken)
             if values.undecided:
                 values = fill_values(
@@ -160,14 +165,5 @@ def _is_confirmed(clause: ParsedClause, result: Clause, answers: Mapping[tuple[P
     """Returns whether the model bears out one of the clause's claims, denies none, and they use all its values."""
     verdicts = {answers.get((clause, claim.type)) for claim in result.claims}
     return (
-        YES in verdicts and NO not in verdicts and not has_unused_values(clause, _positions_used(clause, result.claims))
+        YES in verdicts and NO not in verdicts and not has_unused_values(clause, positions_used(clause, result.claims))
     )
-
-
-def _positions_used(clause: ParsedClause, claims: Sequence[Claim]) -> Positions:
-    used = set(_values_of(claims))
-    return frozenset(at for at, value in clause.values.items() if value in used)
-
-
-def _values_of(claims: Sequence[Claim]) -> Iterator[object]:
-    return (value for claim in claims for values in claim.values.values() for value in values)

@@ -1,4 +1,4 @@
-"""Reads prose for a claim set: by rules, then a model where there is one, with a person's corrections over both."""
+"""Reads prose for a claim set: by rules and a classifier, then any model, with a person's corrections over all."""
 
 import asyncio
 from collections import Counter
@@ -13,6 +13,7 @@ from leeway.extraction.claim_sets import ClaimSet, ValueSlot
 from leeway.extraction.clauses import ParsedClause, parse_clauses
 from leeway.extraction.model_claims import ModelReader
 from leeway.extraction.rules import explain_by_rules
+from leeway.extraction.topic_claims import unless_doubted, with_topics
 from leeway.llm.calls import CaseVersion
 from leeway.llm.errors import NoAnswer
 from leeway.llm.runtime import ModelRuntime
@@ -45,10 +46,11 @@ class ProseReader:
             return self._reading(explained)
         reader = ModelReader(self.claim_set, self.passages, runtime, CaseVersion(case_id=charged_to, version=1))
         try:
-            return self._reading(explained | await reader.explain(explained))
+            by_model = await reader.explain(explained)
         except NoAnswer as failure:
             fault = {"model_fault": failure.fault.reason, "is_over_budget": failure.fault.status == "over_budget"}
             return self._reading(explained).model_copy(update=fault)
+        return self._reading(explained | {clause: unless_doubted(clause, read) for clause, read in by_model.items()})
 
     @cached_property
     def _within_limit(self) -> list[Passage]:
@@ -69,8 +71,8 @@ class ProseReader:
     def _explained(self) -> dict[ParsedClause, Clause]:
         parsed = parse_clauses(self._within_limit, self._candidates, self.claim_set)
         own = [clause for clause in parsed if not self.passages[clause.passage].is_context]
-        by_rules = explain_by_rules(own)
-        return dict(zip(by_rules, self._corrected(by_rules.values()), strict=True))
+        read = with_topics(explain_by_rules(own), self.claim_set)
+        return dict(zip(read, self._corrected(read.values()), strict=True))
 
     def _reading(self, explained: Mapping[ParsedClause, Clause]) -> Reading:
         clauses = map(self._left_to_person, (*explained.values(), *self._corrected(self._unparsed_clauses())))
@@ -85,7 +87,8 @@ class ProseReader:
     def _left_to_person(self, clause: Clause) -> Clause:
         """Returns the clause unexplained and without claims, if its passage needs a person and it says anything."""
         passage = self.passages[clause.passage]
-        if passage.needs_person and clause.explained_by != "person" and (clause.claims or passage.claims is not None):
+        says_anything = clause.claims or clause.explained_by == "classifier" or passage.claims is not None
+        if passage.needs_person and clause.explained_by != "person" and says_anything:
             return clause.model_copy(update={"claims": (), "explained_by": None})
         return clause
 

@@ -145,6 +145,8 @@ def _short_calendar_names() -> frozenset[str]:
 
 
 def _starts_alike(line: str, text: str, boundary: re.Match[str]) -> bool:
-    """Returns whether both lines begin with an id, which makes them a list and not a wrapped paragraph."""
+    """Returns whether both lines begin with an id or as "Pos. 1" does, and so are a list and no paragraph."""
     opening = re.compile(r"\s*(?:[-*\u2022]\s*)?[A-Za-z]{0,5}[ #-]{0,2}\d{3}")
-    return bool(opening.match(line) and opening.match(text, boundary.end()))
+    label = re.match(r"\s*([A-Za-z]+\.? ?)\d", line)
+    has_its_label = label and re.compile(rf"\s*{re.escape(label[1])}\d").match(text, boundary.end())
+    return bool(has_its_label or (opening.match(line) and opening.match(text, boundary.end())))

@@ -116,7 +116,7 @@ def test_the_command_gives_facts_with_their_words_and_flags_a_stranger(folder, o
 
 
 def test_a_model_is_asked_only_about_what_the_rules_leave_and_cannot_give_a_value():
-    odd = "PO-4471 toddles in on 24 March."
+    odd = "PO-4471 toddles thither anon forsooth hither yonder: 24 March."
     with ModelServer() as server:
         server.answers["reader"] = saying_yes("date given")
         assert read(mail("PO-4471 is a week late."), settings=server.settings()).read_by == "rules"
@@ -124,7 +124,7 @@ def test_a_model_is_asked_only_about_what_the_rules_leave_and_cannot_give_a_valu
         interpretation = read(mail(odd), settings=server.settings())
         assert (summarize(interpretation), interpretation.read_by) == ("4471 03-24", "model")
         assert server.requests[0].tools == []
-        assert summarize(read(mail("PO-4471 might toddle in on 24 March."), settings=server.settings())) == "ASK"
+        assert summarize(read(mail(odd.replace("toddles", "might toddle")), settings=server.settings())) == "ASK"
         server.mode, server.answers = "rubbish", {}
         assert read(mail(odd), settings=server.settings()).readings[0].model_fault
 

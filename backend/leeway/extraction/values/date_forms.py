@@ -31,7 +31,8 @@ _PART_AFTER = "(?:[ -]?(?:<of>|ayi(?:nin)? )?(?P<part_after><part_after>))"
 _DAYS_OF_MONTH = {"start": (1, 7), "middle": (13, 15), "late": (21, 31), "end": (31, 31), None: (1, 31)}
 _DAYS_OF_WEEK = {"start": (0, 1), "middle": (2, 2), "late": (3, 4), "end": (4, 4), None: (0, 4)}
 _BUDDHIST_ERA, _REIWA_ERA = 543, 2018
-_WEEK = timedelta(weeks=1)
+_WEEK, _NEAR = timedelta(weeks=1), timedelta(days=90)
+_OF_A_PRICE = r"<currency>|(?<![a-z])(?:pric|cost|quot|charg|invoic|(?:each|ea|per|rate|version|rev)(?![a-z]))|\d/\d"
 _SURELY_THE_LAST = timedelta(days=75)
 """A month that is further back may as well be the coming one: "until November", said in March."""
 
@@ -120,8 +121,8 @@ def _is_ordinary_word(match: re.Match[str], sentence: PlainSentence) -> bool:
 
 
 def _numeric(match: re.Match[str], dating: Dating) -> PossibleDays:
-    sentence, first, second = dating.sentence, int(match["first"]), int(match["second"])
-    if not match["year"] and not _is_day_and_month(match, sentence):
+    first, second = int(match["first"]), int(match["second"])
+    if not match["year"] and not _is_day_and_month(match, dating):
         return PossibleDays()
     day_first, month_first = _day(match["year"], second, first, dating), _day(match["year"], first, second, dating)
     order = True if match["by"] == "." else dating.day_first
@@ -134,8 +135,9 @@ def _numeric(match: re.Match[str], dating: Dating) -> PossibleDays:
     return PossibleDays(days, is_numbered=True)
 
 
-def _is_day_and_month(match: re.Match[str], sentence: PlainSentence) -> bool:
+def _is_day_and_month(match: re.Match[str], dating: Dating) -> bool:
     """Returns whether two numbers with no year are a date, and not a fraction, a price or a range."""
+    sentence = dating.sentence
     counts = sentence.after(match.end("second"), f"{MEASURE}| of (?:the|your|our|an?) | in\\.")
     if counts or sentence.before(match.start(), "<currency> ?"):
         return False
@@ -143,9 +145,16 @@ def _is_day_and_month(match: re.Match[str], sentence: PlainSentence) -> bool:
         return True
     is_led, has_stop = sentence.before(match.start(), "<before_day> |<weekday>,? "), match[0].endswith(".")
     if match["by"] not in sentence.language.words("date_mark"):
-        return bool(is_led and has_stop and match["by"] == ".")
+        return match["by"] == "." and (bool(is_led and has_stop) or _is_a_near_day(match, dating))
     is_priced = sentence.before(match.start(), "(?:preis|cena|fiyat)[a-z]*:? (?:[a-z]+ )?")
     return bool(is_led or (not is_priced and match["by"] == "." and (has_stop or len(match[0]) == len("12.03"))))
+
+
+def _is_a_near_day(match: re.Match[str], dating: Dating) -> bool:
+    """Returns whether "25.03", in a language that writes prices so, is a day soon to come in a sentence of no price."""
+    day = _day(None, int(match["second"]), int(match["first"]), dating)
+    is_near = day and len(match["second"]) == 2 and timedelta(0) <= day - dating.written_on <= _NEAR
+    return bool(is_near) and not any(dating.sentence.matches(_OF_A_PRICE))
 
 
 def _day_of_month(match: re.Match[str], dating: Dating) -> PossibleDays:
@@ -175,6 +184,8 @@ def _bare_day(match: re.Match[str], dating: Dating) -> PossibleDays:
         has_article = match[0].startswith("the")
         is_day = match["mark"] not in (None, ".") and not sentence.after(end, r"[ -]<counted>| of \d| ?[cf](?![a-z])")
         is_day = is_day and (match["mark"] != "°" if is_in_digits else bool(has_article and ends_a_phrase))
+        is_led = is_in_digits and has_article and sentence.before(match.start(), "(?<![a-z])(?:on|until|till) ")
+        is_day = is_day or bool(is_led and ends_a_phrase)
     else:
         is_noun_next = sentence.written(end + 1, end + 2).isupper()
         is_in_digits = sentence.written(*match.span("day")).isdecimal()

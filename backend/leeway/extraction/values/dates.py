@@ -16,9 +16,10 @@ _ANY_WEEKDAY = "(?P<weekday><weekday>|<short_weekday>)"
 _WEEKDAY_BEFORE = rf"(?:<step> ?)?{_ANY_WEEKDAY}(?P<stop>\.)?(?: <step_after>)?,? ?(?P<bracket>\()?(?:<article> ?)?"
 _WEEKDAY_AFTER = rf" ?\({_ANY_WEEKDAY}\.?\)|,? ?(?P<plain><weekday>)"
 _RANGE_START = (
-    rf"(?:(?P<between><between>) (?:<article> )?|(?P<from><from>) ?(?:<article> ?)?)?(?P<start>the )?"
+    rf"(?:(?P<between><between>) (?:<article> )?|(?P<from><from>) ?(?:<article> ?)?)?"
+    r"(?P<start>the |<weekday>,? (?:<article> )?)?"
     rf"(?<![a-z\d/#-])(?<!\d[.,:])(?P<first>\d\d?)(?P<mark>{ORDINAL})?"
-    r" ?(?:(?P<through><through>)|(?P<to><to>)|(?P<and><and>)) ?(?:<article> )?"
+    r" ?(?:(?P<through><through>)|(?P<to><to>)|(?P<and><and>)) ?(?:<article> )?(?:<weekday>,? (?:<article> )?)?"
 )
 _JUST_BEFORE_DAYS = 14
 _LONGEST_RANGE_OVER_MONTH_END = timedelta(days=16)

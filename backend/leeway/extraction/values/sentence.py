@@ -11,7 +11,7 @@ from leeway.extraction.values.languages import Language
 from leeway.extraction.values.number_words import numbers_in_words
 
 TAKEN = "\0"
-_LOOKS_BACK = 40
+_LOOKS_BACK = 50
 
 
 class PlainSentence:

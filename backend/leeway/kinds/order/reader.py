@@ -83,8 +83,9 @@ class OrderReader:
         reading = await self._reader(artifact).read(self._runtime, artifact.id)
         complaint, named = complaint_of(reading, artifact.received_at, artifact.id), self._orders_in(message)
         orders, question = self._choose_orders(artifact, message, list(named))
-        if corrected := [order for order in _corrected_orders(reading) if order not in named or not orders]:
-            orders, question = corrected[:_MAX_OPTIONS], None
+        if corrected := [order for order in _corrected_orders(reading) if order not in orders]:
+            kept = orders if named.keys() >= set(corrected) else []  # One that it doesn't name mends a wrong number.
+            orders, question = [*kept, *corrected][:_MAX_OPTIONS], None
         customers, customer_question = self._choose_customers(artifact, message, orders)
         party, question = message.writer, question or customer_question
         facts = [

@@ -11,6 +11,7 @@ from typing import Any
 from leeway.domain.artifacts import Disagreement, QuotedFact
 from leeway.domain.money import decimal_text
 from leeway.domain.readings import Clause
+from leeway.purchasing.mail.change_doubts import doubts_about
 from leeway.purchasing.mail.line_resolver import LineResolver
 from leeway.purchasing.mail.mailed_units import MailedUnits
 from leeway.purchasing.mail.order_book import MailedLine
@@ -108,8 +109,6 @@ class ChangeBuilder:
         if line.is_presumed:
             schedule.notes.append("The current date holds the supplier's general delay. The new one replaces it.")
         sources = [statement for statement, _, _ in schedule.deliveries]
-        if any(part.assumed for part in parts):  # A bare number may count something else.
-            self.doubted += [other.clause for other in statements if _is_bare(other)]
         is_whole = len(parts) == 1 and parts[0].quantity == line.to_come
         change = Change(
             kind="cancellation" if not parts else "date" if is_whole else "split",
@@ -122,9 +121,7 @@ class ChangeBuilder:
             quote=" … ".join(dict.fromkeys(source.quote for source in sources)),
             notes=tuple(dict.fromkeys(schedule.notes)),
         )
-        is_excused = any(self.resolver.reading.claims("reason", "correction"))
-        if is_excused and not (change.is_bad_news or change.changes_nothing):  # "Thursday" may be of a later week.
-            self.doubted += [source.clause for source in sources if _is_bare_day(source)]
+        self.doubted += doubts_about(change, statements, sources, self.resolver.reading)
         question = f"{quoted(change.quote)} offers {line.po} sooner. Have you taken that offer?"
         if is_offer and not change.is_bad_news and not asker.ask(question, {"Yes, propose the earlier date": True}):
             return
@@ -143,24 +140,21 @@ def _changes(statement: Statement, line: MailedLine | None = None) -> bool:
 
 
 def _contradicts(statement: Statement, before: Statement, line: MailedLine) -> bool:
-    """Returns whether one of two sentences on the same records changes the line and the other keeps it.
+    """Returns whether one of two statements on the same records changes the line and the other keeps it.
 
     One of them is then likely to be about something else, such as new orders or a date that somebody asked for.
     """
-    if statement.quote == before.quote or statement.takes_back or {statement.portion, before.portion} != {Portion()}:
+    is_one_thought = statement.quote == before.quote and not statement.clause.unknown_words
+    if (
+        is_one_thought
+        or statement.clause is before.clause
+        or statement.takes_back
+        or {statement.portion, before.portion} != {Portion()}
+    ):
         return False
     if statement.about != before.about or before.flags & {"acknowledges", "shipped", "ships"}:
         return False
-    if "on_time" in before.flags:
+    may_be_of_another = before.topic == "date" and not _changes(before, line) and statement.quote == before.quote
+    if "on_time" in before.flags or may_be_of_another:
         return _changes(statement, line)
     return _changes(before, line) and statement.topic == "date" and not _changes(statement, line)
-
-
-def _is_bare_day(statement: Statement) -> bool:
-    when = statement.when
-    return bool(when and when.vague and not any(map(str.isdigit, when.text)))
-
-
-def _is_bare(statement: Statement) -> bool:
-    portion = statement.portion
-    return bool(portion.quantity) and not (portion.unit or portion.out_of)

@@ -7,15 +7,23 @@ from leeway.domain.readings import Clause, Reading
 from leeway.domain.supplier_facts import SupplierFact
 from leeway.extraction.words import words_of
 from leeway.purchasing.mail.changes import ChangeBuilder
-from leeway.purchasing.mail.claims import CLAIM_SET, MAIL_FACTS
+from leeway.purchasing.mail.claims import CLAIM_SET, MAIL_FACTS, NEWS
 from leeway.purchasing.mail.order_book import MailedLine
 from leeway.purchasing.mail.prices import PRICE_CLAIMS
 from leeway.purchasing.mail.statements import RECORD_TYPES, About, Statement, is_narrow, makes
 from leeway.supply.updates import Change
 
 _OF_A_QUOTE = ("fee", "minimum", "lead_time", "declined", "valid")
-_OF_NEWS = ("reason", "upstream", "outside_trouble", "aside", "introduction", "concerns", "old_date")
-_LEAVE_LINES_ALONE = ("payment", "others_unchanged", "as_listed", "quality_hold", "capacity_cap", *PRICE_CLAIMS)
+_OF_NEWS = ("reason", "upstream", "outside_trouble", "concerns", "old_date")
+_LEAVE_LINES_ALONE = (
+    "payment",
+    "others_unchanged",
+    "all_is_well",
+    "as_listed",
+    "quality_hold",
+    "capacity_cap",
+    *PRICE_CLAIMS,
+)
 _OF = ("of", "from", "for", "on", "von", "aus", "fur", "zu", "de", "del", "du", "di", "da", "do", "van", "z")
 _OTHER_BUSINESS = ("payment", "appointment", "upstream")
 _LONGEST_LINKING_WORDS = len("that is to say on ")
@@ -118,8 +126,27 @@ def of_other_dates(reading: Reading, statements: Sequence[Statement]) -> Iterato
         follows_other_business = previous and previous.sentence == clause.sentence and makes(previous, *_OTHER_BUSINESS)
         other_characters = len(clause.text) - sum(len(value.text) for value in clause.candidates)
         is_bare = other_characters <= _LONGEST_LINKING_WORDS and len(clause.candidates) == 1
-        if (follows_other_business and is_bare) or (makes(clause, "on_time") and clause.unknown_words):
+        is_of_papers = previous and previous.sentence == clause.sentence and _is_only_of_papers(previous)
+        is_of_papers = is_of_papers and not any(value.type in RECORD_TYPES for value in clause.candidates)
+        if (follows_other_business and is_bare) or is_of_papers or (makes(clause, "on_time") and clause.unknown_words):
             yield clause
+
+
+def _is_only_of_papers(clause: Clause) -> bool:
+    return not makes(clause, *NEWS) and bool(CLAIM_SET.vocabulary.matcher(clause.text, "en").positions("<papers>"))
+
+
+def with_loose_values(reading: Reading) -> Iterator[Clause]:
+    """Yields the clauses that the classifier took for harmless, and whose figures may be of their sentence's news."""
+    with_news = {
+        clause.sentence for clause, _ in reading.claims(*NEWS, "stock", "all_is_well") if not makes(clause, "payment")
+    }
+    for clause in reading.clauses:
+        if clause.explained_by == "classifier" and clause.sentence in with_news:
+            used = {value for claim in clause.claims for values in claim.values.values() for value in values}
+            values = (value for value in clause.candidates if value.type in CLAIM_SET.must_use)
+            if any(value not in used and not value.is_no_news for value in values):
+                yield clause
 
 
 def mishaps_with_no_effect(reading: Reading, statements: Sequence[Statement]) -> Iterator[Clause]:

@@ -33,6 +33,7 @@ _PER = re.compile(
 )
 _IS_A_PRICE = re.compile(r"\d+[.,]\d\d?(?: ?(?:each|ea))?")
 _NUMBERING = re.compile(r"(?<![^\n(])\d(?=[.)] )|(?i:one)\b")
+_FIRST_CELL = re.compile(r"(?<![^\n])\d{1,3}(?:  |\t)")
 _PERSON = re.compile(r"\A[A-Z]\w+(?: [A-Z]\w+)?(?=,| -)|^[A-Z]\w+(?: [A-Z]\w+)?(?=\s+P\.?\s?S\b)", re.M)
 """One who is called by name, or who signs above a postscript."""
 _JAPANESE_WRITER = re.compile(r"(?<=お世話になっております。)\s*\w{1,20}の\w{1,5}(?=です)")
@@ -117,6 +118,8 @@ class MailFinder:
             span = range(int(previous.values[-1]) + 1, int(candidate.text)) if joint["range"] else ()
             between = sorted(number for number in self._line_numbers if number.isdecimal() and int(number) in span)
             return candidate.model_copy(update={"type": "line", "values": (*between, candidate.text), "least": None})
+        if candidate.text in self._line_numbers and _FIRST_CELL.match(text, candidate.start):
+            return candidate.model_copy(update={"type": "line"})
         if not candidate.unit and _NUMBERING.match(text, candidate.start):
             return candidate.model_copy(update={"type": "numbering"})
         if _IS_A_PRICE.fullmatch(candidate.text):

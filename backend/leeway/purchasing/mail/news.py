@@ -49,6 +49,7 @@ def news_in(reading: Reading, builder: ChangeBuilder, asked: Sequence[RequestLin
         *doubts.of_whole_orders(gathered.statements, builder),
         *doubts.of_other_subjects(gathered.statements),
         *doubts.of_other_dates(reading, gathered.statements),
+        *doubts.with_loose_values(reading),
         *doubts.mishaps_with_no_effect(reading, gathered.statements),
         *doubts.without_their_news(reading, has_news=has_news, is_quote=is_quote),
         *doubts.at_odds_with_changes(reading, builder, supplier_facts),
@@ -57,7 +58,7 @@ def news_in(reading: Reading, builder: ChangeBuilder, asked: Sequence[RequestLin
     reading = doubts.with_marks(reading, doubted)
     unexplained = reading.unexplained
     changes = tuple(doubts.marked(change, unexplained) for change in builder.changes.values())
-    says_something = has_news or bool(unexplained) or any(reading.claims("payment", "appointment"))
+    says_something = has_news or bool(unexplained) or any(reading.claims("payment", "appointment", "all_is_well"))
     return MailNews(reading, changes, quotes, supplier_facts, says_something)
 
 
@@ -65,9 +66,9 @@ def _supplier_facts(reading: Reading, builder: ChangeBuilder) -> tuple[SupplierF
     """A fact that only a model found is marked. "We can only supply 480 of the 600" is no cap on the supplier."""
     supplier, written_on = builder.resolver.supplier, builder.resolver.asker.written_on
     claims = reading.claims(*MAIL_FACTS)
-    builder.doubted += (clause for clause, claim in claims if supplier is None or claim.read_by == "model")
+    builder.doubted += (clause for clause, claim in claims if supplier is None or claim.is_guess)
     if any(reading.claims("closure")):  # "Work resumes the next morning" doesn't call the closure off.
-        builder.doubted += (clause for clause, _ in reading.claims("recovery"))
+        builder.doubted += (clause for clause, claim in reading.claims("recovery") if not claim.all("dates"))
     if supplier is None:
         return ()
     of_one_order = {one_line(clause.sentence) for clause, _ in reading.claims("stock", "new_date", "reduced")}

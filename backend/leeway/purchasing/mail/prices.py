@@ -25,7 +25,7 @@ def add_price_changes(builder: ChangeBuilder, reading: Reading) -> None:
     days = {date.fromisoformat(start.least or min(start.values)) for start in starts}
     offered = {clause.sentence for clause, _ in reading.claims("offer")}
     for clause, claim in reading.claims(*PRICE_CLAIMS):
-        is_unsure = claim.qualifiers and claim.read_by == "model"
+        is_unsure = claim.qualifiers and claim.is_guess
         if is_unsure or len(days) > 1 or clause.sentence in offered:
             builder.doubted.append(clause)
         if not is_unsure:

@@ -74,7 +74,7 @@ class QuoteBuilder:
         """What is said before any item is named, or of validity, holds for them all."""
         by_item: dict[str | None, _Stated] = defaultdict(lambda: defaultdict(dict))
         for clause, claim in reading.claims():
-            if claim.read_by == "model" and claim.qualifiers:
+            if claim.is_guess and claim.qualifiers:
                 self.builder.doubted.append(clause)
                 continue
             skus = {sku for item in claim.all("item") for sku in item.values}

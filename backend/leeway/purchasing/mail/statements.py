@@ -16,6 +16,8 @@ RECORD_TYPES = ("order", "line", "item")
 _OTHER_SUBJECTS = ("reason", "upstream", "appointment", "enclosure")
 _LONGEST_JOINT = 4
 """The letters of an "and", in any language."""
+_NO_DELIVERY = 0.15
+"""Below this chance, a date that names no record is taken to be of something else."""
 _UNKNOWN_LINE = CandidateValue(type="line", text="", values=("?",))
 """No line is called that, so a person is asked."""
 _TOPICS: dict[str, Topic] = {
@@ -57,6 +59,12 @@ class Statement:
         return self.clause.sentence
 
     @property
+    def chance_of_a_date(self) -> float:
+        """The classifier's chance that it gives a delivery's date, where its subject may be an unknown word."""
+        is_plain = self.clause.explained_by == "person" or not self.clause.unknown_words
+        return 1 if is_plain else self.clause.chances.get("date", 1)
+
+    @property
     def takes_back(self) -> bool:
         return not self.flags.isdisjoint(("correction", "afterthought"))
 
@@ -91,7 +99,7 @@ class StatementBuilder:
 
     def _add_clause(self, clause: Clause, only_order: tuple[CandidateValue, ...]) -> None:
         claims = {claim.type: claim for claim in clause.claims}
-        is_hedged = any(claims[name].read_by == "model" and claims[name].qualifiers for name in claims.keys() & _TOPICS)
+        is_hedged = any(claims[name].is_guess and claims[name].qualifiers for name in claims.keys() & _TOPICS)
         if is_hedged or ("no_commitment" in claims and not claims.keys().isdisjoint((*_TOPICS, "price"))):
             self.doubted.append(clause)
             return
@@ -130,8 +138,14 @@ class StatementBuilder:
         subject = previous if "refers_back" in statement.flags else None
         if makes(subject, "payment") or not (clause.explained_by or statement.about["order"]):
             return False
+        if (
+            statement.topic == "date"
+            and not any(statement.about.values())
+            and statement.chance_of_a_date < _NO_DELIVERY
+        ):
+            return False
         is_of_another = subject and makes(subject, *_OTHER_SUBJECTS) and not _records(subject)
-        is_a_guess = claim.read_by == "model" and claim.type == "cancelled" and not _records(clause)
+        is_a_guess = claim.is_guess and claim.type == "cancelled" and not _records(clause)
         if is_of_another or is_a_guess or makes(self._heading, "payment"):
             self.doubted.append(clause)
             return False
@@ -194,13 +208,16 @@ class StatementBuilder:
         return True
 
     def _about(self, clause: Clause, claim: Claim) -> About:
-        """Adds the first subjects of "the delivery of PO 1 and PO 2 is late", or the line that "that line" is."""
+        """Adds the first subjects of "the delivery of PO 1 and PO 2 is late", or the line that "that" means."""
         about = {name: claim.all(name) for name in RECORD_TYPES if claim.all(name)}
         previous, records = self._previous, _records(clause)
         if previous and previous.sentence == clause.sentence and records and _records(previous):
             is_joined = 0 < records[0].start - _records(previous)[-1].end <= _LONGEST_JOINT + len(",  ")
             if is_joined and previous.explained_by and not makes(previous, "payment", *_TOPICS):
                 about = {name: (*previous.about.get(name, ()), *named) for name, named in about.items()}
+        changes = [other for other in self.statements if other.topic in ("date", "shift")]
+        if "correction" in self._second_thoughts and changes and not records and is_narrow(changes[-1].about):
+            return dict(changes[-1].about)
         if makes(clause, "one_line") and not is_narrow(about):
             return {**(self._last_line or {"line": (_UNKNOWN_LINE,)}), **about}
         return about

@@ -61,7 +61,7 @@ def with_draft(drafts: list[FactDraft], draft: FactDraft, written_on: date) -> l
     if without_effects([last, draft]) == [last]:
         return drafts
     types = {last.type, draft.type}
-    is_guess = draft.claim.read_by == "model" and draft.type != "insolvency"
+    is_guess = draft.claim.is_guess and draft.type != "insolvency"
     is_cause_and_effect = ("closure" in types or is_guess) and types <= {*STOPPAGES, "insolvency"}
     has_own_items = draft.type not in _NEVER_FOR_ONE_ITEM and draft.claim.all("item") != last.claim.all("item")
     is_repeat = len(types) == 1 and not has_own_items and not (_figure(last) and _figure(draft))

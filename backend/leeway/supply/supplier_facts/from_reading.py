@@ -54,7 +54,7 @@ def _drafts(reading: Reading, supplier: str | None, written_on: date, types: Seq
     sentences: dict[tuple[int, str], set[str]] = defaultdict(set)
     for clause, claim in reading.claims():
         sentences[clause.passage, clause.sentence].add(claim.type)
-    models_choice = _models_choice(reading)
+    best_guess = _best_guess(reading)
     drafts: list[FactDraft] = []
     early: list[tuple[FactPeriod, Clause]] = []
     for clause, subject in _with_subjects(reading, supplier):
@@ -63,7 +63,7 @@ def _drafts(reading: Reading, supplier: str | None, written_on: date, types: Seq
             last = drafts[-1] if drafts and drafts[-1].supplier == subject else None
             if claim.type == "fact_denial":
                 drafts = [draft for draft in drafts if not _is_denied(draft, clause, claim)]
-            elif subject is None or not _is_asserted(claim, models_choice):
+            elif subject is None or not _is_asserted(claim, best_guess):
                 continue
             elif claim.type == "hearsay" and last and beside.isdisjoint((*FACT_TYPES, "money_trouble")):
                 last.certainty = "possible" if last.claim.read_by != "person" else last.certainty
@@ -83,21 +83,23 @@ def _drafts(reading: Reading, supplier: str | None, written_on: date, types: Seq
     return (without_effects(drafts) or list(_restarts(reading, supplier, written_on)))[:_MOST_FACTS]
 
 
-def _is_asserted(claim: Claim, models_choice: Claim | None) -> bool:
-    """A model's yes already allows for any "not"."""
-    if claim.read_by != "model":
+def _is_asserted(claim: Claim, best_guess: Claim | None) -> bool:
+    """A guess already allows for any "not"."""
+    if not claim.is_guess:
         return not {"not", "question"} & set(claim.qualifiers)
-    return claim is models_choice
+    return claim is best_guess
 
 
-def _models_choice(reading: Reading) -> Claim | None:
-    """Returns the one claim of a model's that counts, if the rules found no fact and no denial.
+def _best_guess(reading: Reading) -> Claim | None:
+    """Returns the one guess that counts, if the rules found no fact and no denial.
 
     A small model says yes to several kindred questions about one trouble, so only the most telling counts.
     """
     claims = [claim for _, claim in reading.claims(*FACT_TYPES, *_SIGNS_OF, "fact_denial")]
-    if any(claim.read_by != "model" for claim in claims):
+    if any(not claim.is_guess for claim in claims):
         return None
+    if any(reading.claims("doubt")):
+        claims = [claim for claim in claims if claim.read_by == "model"]
     is_over = any(claim.type == "recovery" for claim in claims)
     order = ("price_rise", "recovery") if is_over else (*_MOST_TELLING_FIRST, "price_rise", "delay", "capacity_cap")
     stated = (claim for name in order for claim in claims if claim.type == name and "question" not in claim.qualifiers)
@@ -146,10 +148,12 @@ def _is_denied(draft: FactDraft, clause: Clause, denial: Claim) -> bool:
 def _certainty(claim: Claim, beside: Set[str], reading: Reading) -> Certainty:
     """`beside` has the types of all the claims in its sentence.
 
-    The rules did not understand a model's clause, so any qualifier there, or hearsay anywhere, may be a hedge.
+    The classifier judges the whole text. Beside a guess, any hearsay or a model's qualifier may be a hedge.
     """
+    in_text = {other.type for _, other in reading.claims() if other.read_by == "classifier" or claim.is_guess}
     if "history" in beside:
         return "past"
     is_hedged = "hearsay" in beside or not {"maybe", "if"}.isdisjoint(claim.qualifiers)
-    is_hedged |= claim.read_by == "model" and bool(claim.qualifiers or any(reading.claims("hearsay")))
+    is_hedged |= claim.read_by != "person" and not in_text.isdisjoint(("hearsay", "doubt"))
+    is_hedged |= claim.read_by == "model" and bool(claim.qualifiers)
     return "possible" if is_hedged or claim.type == "money_trouble" else "confirmed"

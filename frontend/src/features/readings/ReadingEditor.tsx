@@ -38,7 +38,7 @@ export function ReadingEditor({ reading, save }: Props) {
   const clearing = useMutation({ mutationFn: async (clause: ClauseView) => save?.([editOf(reading, clause)]) });
   const clear = (clause: ClauseView) => clearing.mutate(clause, { onSuccess: focusNextMarked });
   const notable = reading.clauses.filter(
-    (clause) => clause.claims.length || isMarked(clause) || clause.explained_by === "person",
+    (clause) => clause.claims.length || (clause.explained_by !== "rules" && clause.explained_by !== "model"),
   );
   const listed = showsAll ? reading.clauses : notable;
   return (
@@ -123,7 +123,7 @@ function ClauseMeaning({ clause }: { clause: ClauseView }) {
       ) : (
         !clause.claims.length && (
           <Group gap={6}>
-            <Muted>Nothing that matters</Muted>
+            <Muted>{clause.explained_by === "classifier" ? "Probably harmless" : "Nothing that matters"}</Muted>
             <Tag>{READ_BY_LABELS[clause.explained_by]}</Tag>
           </Group>
         )

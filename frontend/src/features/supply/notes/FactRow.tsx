@@ -45,6 +45,7 @@ export function FactRow({ standing, isQuoted }: { standing: FactView; isQuoted: 
         {status === "not_planned" && <Tag>Not planned on</Tag>}
         {status !== "closed" && fact.confirmed_by && <Tag tone="good">Confirmed by {fact.confirmed_by}</Tag>}
         {status !== "closed" && fact.read_by === "model" && <Tag>Read by a model</Tag>}
+        {status !== "closed" && fact.read_by === "classifier" && <Tag>Guessed by the classifier</Tag>}
       </Group>
       {isQuoted && fact.quote && (
         <Text component="q" dir="auto" style={{ overflowWrap: "anywhere" }}>

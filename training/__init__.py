@@ -1,0 +1,1 @@
+"""Trains the classifiers that give the reader's rules a second opinion."""
