@@ -41,6 +41,7 @@ def summary(fact):
         ("Union is balloting; a walkout is possible from 23 March.", "strike? 03-23"),
         ("They are insolvent. Only gossip.", "insolvency?"),
         ("The strike is over, but SEAL-40 is on quality hold.", "recovery strike; quality_hold SEAL-40"),
+        ("From 1 April BRG-1 is on allocation. We get no more than 50 BRG-1 a month.", "capacity_cap 04-01 50 BRG-1"),
         ("Strike's over.", "recovery strike"),
         ("The bank has pulled the plug.", "insolvency"),
         ("Production resumes on 9 March.", "recovery 03-09"),

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 
 from leeway.domain.readings import Clause, Reading
-from leeway.purchasing.mail.statements import Statement, makes
+from leeway.purchasing.mail.statements import Statement, makes, portion_of
 from leeway.supply.updates import Change
 
 _LEAST_CHANCE_OF_A_DATE = 0.35
@@ -17,7 +17,8 @@ def doubts_about(
         # A bare number may count something else, and a rest that is named elsewhere may be this line's.
         has_dated_rest = any(makes(clause, "new_date") for clause, _ in reading.claims("rest"))
         has_stray_rest = has_dated_rest and not any(other.portion.rest for other in statements)
-        is_unlikely = has_stray_rest or change.changes_nothing
+        has_a_carried_count = any(source.portion != portion_of(source.clause) for source in sources)
+        is_unlikely = has_stray_rest or has_a_carried_count or change.changes_nothing
         yield from (other.clause for other in statements if is_unlikely or _has_a_bare_number(other))
     if change.changes_nothing:
         return

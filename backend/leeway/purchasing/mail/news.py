@@ -12,7 +12,7 @@ from leeway.purchasing.mail.changes import ChangeBuilder
 from leeway.purchasing.mail.claims import MAIL_FACTS
 from leeway.purchasing.mail.prices import add_price_changes
 from leeway.purchasing.mail.quotes import MailedQuote, QuoteBuilder
-from leeway.purchasing.mail.statements import StatementBuilder
+from leeway.purchasing.mail.statements import StatementBuilder, makes
 from leeway.supply.supplier_facts.drafts import gives_a_cause
 from leeway.supply.supplier_facts.from_reading import facts_in
 from leeway.supply.updates import Change
@@ -63,10 +63,13 @@ def news_in(reading: Reading, builder: ChangeBuilder, asked: Sequence[RequestLin
 
 
 def _supplier_facts(reading: Reading, builder: ChangeBuilder) -> tuple[SupplierFact, ...]:
-    """A fact that only a model found is marked. "We can only supply 480 of the 600" is no cap on the supplier."""
+    """A guessed fact is marked. "We can only supply 480 of the 600" is no cap on the supplier."""
     supplier, written_on = builder.resolver.supplier, builder.resolver.asker.written_on
-    claims = reading.claims(*MAIL_FACTS)
-    builder.doubted += (clause for clause, claim in claims if supplier is None or claim.is_guess)
+    claims = list(reading.claims(*MAIL_FACTS))
+    cued = {claim.type for _, claim in claims if not claim.is_guess}
+    builder.doubted += (clause for clause, claim in claims if supplier is None or claim.type not in cued)
+    dated = (clause for clause, _ in claims if makes(clause, "new_date", "missed_date") and not gives_a_cause(clause))
+    builder.doubted += dated  # The date may be the trouble's own.
     if any(reading.claims("closure")):  # "Work resumes the next morning" doesn't call the closure off.
         builder.doubted += (clause for clause, claim in reading.claims("recovery") if not claim.all("dates"))
     if supplier is None:

@@ -11,6 +11,7 @@ from leeway.domain.readings import Claim, Clause, Reading
 from leeway.purchasing.mail.changes import ChangeBuilder
 from leeway.purchasing.mail.questions import quoted
 from leeway.purchasing.mail.schedules import Unsettled
+from leeway.purchasing.mail.statements import makes
 from leeway.supply.updates import Change, Terms
 
 PRICE_CLAIMS = ("price", "price_rise", "price_cut")
@@ -44,7 +45,9 @@ class _NewPrice:
         """A price that names no order, or takes effect on a later day, is for the supplier's offer."""
         resolver, quote, orders = self.builder.resolver, self.clause.sentence, self.claim.all("order")
         is_general = self.effective_on or any(claim.type == "all_prices" for claim in self.clause.claims)
-        if not orders or (is_general and not any(order.text in quote for order in orders)):
+        if not (orders or makes(self.clause, "open_order")) or (
+            is_general and not any(order.text in quote for order in orders)
+        ):
             self._add_to_offers()
             return
         lines = resolver.lines(self.claim.values, quote)

@@ -112,7 +112,9 @@ class LineSchedule:
                 self.deliveries = []
                 return self._deliver(statement, None, self._ask(question))
             parts, left = parts + self._deliver(statement, quantity, day), left - quantity
-        return sorted(parts + ([self._balance(left, parts)] if left > TINY else []), key=lambda part: part.on)
+        is_kept = any(statement.portion == Portion() and "on_time" in statement.flags for statement in statements)
+        parts += [self._balance(left, parts, is_kept=is_kept)] if left > TINY else []
+        return sorted(parts, key=lambda part: part.on)
 
     def _by_portion(self, statements: Sequence[Statement]) -> list[list[Statement]]:
         """A date with no quantity is the arrival of the part that ships before it, or else the date of the rest."""
@@ -139,12 +141,13 @@ class LineSchedule:
             return float(count)
         raise Unsettled
 
-    def _balance(self, left: float, parts: Sequence[Part]) -> Part:
-        """Returns the units that have no date. Where the mail names those that are held up, the others keep theirs."""
+    def _balance(self, left: float, parts: Sequence[Part], *, is_kept: bool) -> Part:
+        """Returns the units that have no date. They keep theirs if the mail says so, or names those held up."""
         planned, statement, others = self.line.parts[-1].on, self.deliveries[-1][0], quantity_text(left)
         last = parts[-1].on if parts else date.min
         if (
-            last < planned
+            is_kept
+            or last < planned
             or statement.portion.rest
             or ((statement.shift or "postponed" in statement.flags) and last > planned)
         ):

@@ -188,7 +188,15 @@ class StatementBuilder:
     def _add_without_news(self, statement: Statement) -> None:
         """Notes a quantity, or applies the last news to the records of "same for PO 7" or "it concerns line 2"."""
         last = self.statements[-1] if self.statements and _names(statement.clause, *RECORD_TYPES) else None
-        if "stock" in statement.flags or (statement.flags & {"rest", "half", "part"} and not self._undated):
+        is_a_share = statement.flags & {"rest", "half", "part"}
+        if (
+            is_a_share
+            and statement.clause.unknown_words
+            and "reason" in statement.flags
+            and not statement.portion.quantity
+        ):
+            self.doubted.append(statement.clause)  # "Half the fettlers are off" is no share of the order.
+        elif "stock" in statement.flags or (is_a_share and not self._undated):
             self._undated = statement
         elif last and "likewise" in statement.flags:
             self.statements.append(replace(last, about=statement.about))

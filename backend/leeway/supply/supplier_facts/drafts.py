@@ -63,7 +63,9 @@ def with_draft(drafts: list[FactDraft], draft: FactDraft, written_on: date) -> l
     types = {last.type, draft.type}
     is_guess = draft.claim.is_guess and draft.type != "insolvency"
     is_cause_and_effect = ("closure" in types or is_guess) and types <= {*STOPPAGES, "insolvency"}
-    has_own_items = draft.type not in _NEVER_FOR_ONE_ITEM and draft.claim.all("item") != last.claim.all("item")
+    has_own_items = draft.type not in _NEVER_FOR_ONE_ITEM and _ids(draft.claim.all("item")) != _ids(
+        last.claim.all("item")
+    )
     is_repeat = len(types) == 1 and not has_own_items and not (_figure(last) and _figure(draft))
     if not (is_cause_and_effect or is_repeat) or last.period.differs_from(draft.period):
         return [*drafts, draft]
