@@ -78,10 +78,10 @@ class _Opinion:
         return by_rules.model_copy(update={"claims": claims, "explained_by": explained_by, "chances": self.chances})
 
     def _explains(self, claims: Sequence[Claim]) -> bool:
-        """A value that no claim uses keeps news marked, and other words then need half the usual chance."""
+        """A value that no claim uses keeps a clause with news or a record marked, and halves any other's limit."""
         clause, settings, chance = self.clause, self.settings, self.chance_of_more(claims)
         has_loose_values = has_unused_values(clause, positions_used(clause, claims))
-        if self._has_news(claims):
+        if self._has_news(claims) or (has_loose_values and clause.names):
             return not (has_loose_values or self._denies(claims)) and chance < settings.doubted_above
         is_alarming = clause.span.text.isupper() or clause.matcher.positions(*settings.never_beside) - clause.courtesy
         return not is_alarming and chance < settings.harmless_below / (2 if has_loose_values else 1)

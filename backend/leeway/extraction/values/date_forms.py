@@ -32,7 +32,7 @@ _DAYS_OF_MONTH = {"start": (1, 7), "middle": (13, 15), "late": (21, 31), "end": 
 _DAYS_OF_WEEK = {"start": (0, 1), "middle": (2, 2), "late": (3, 4), "end": (4, 4), None: (0, 4)}
 _BUDDHIST_ERA, _REIWA_ERA = 543, 2018
 _WEEK, _NEAR = timedelta(weeks=1), timedelta(days=90)
-_OF_A_PRICE = r"<currency>|(?<![a-z])(?:pric|cost|quot|charg|invoic|(?:each|ea|per|rate|version|rev)(?![a-z]))|\d/\d"
+_OF_A_PRICE = r"<currency>|(?<![a-z])(?:pric|cost|quot|charg|invoic|(?:each|ea|rate|version|rev)(?![a-z]))|\d/\d"
 _SURELY_THE_LAST = timedelta(days=75)
 """A month that is further back may as well be the coming one: "until November", said in March."""
 
@@ -154,7 +154,8 @@ def _is_a_near_day(match: re.Match[str], dating: Dating) -> bool:
     """Returns whether "25.03", in a language that writes prices so, is a day soon to come in a sentence of no price."""
     day = _day(None, int(match["second"]), int(match["first"]), dating)
     is_near = day and len(match["second"]) == 2 and timedelta(0) <= day - dating.written_on <= _NEAR
-    return bool(is_near) and not any(dating.sentence.matches(_OF_A_PRICE))
+    is_priced = dating.sentence.after(match.end(), r" ?(?:per |/)")
+    return bool(is_near) and not is_priced and not any(dating.sentence.matches(_OF_A_PRICE))
 
 
 def _day_of_month(match: re.Match[str], dating: Dating) -> PossibleDays:
@@ -234,7 +235,7 @@ def _weekday(match: re.Match[str], dating: Dating) -> PossibleDays:
     if step < 0 or (dating.past and not is_placed and not match["plus"]):
         return PossibleDays([today - timedelta(days=(today.weekday() - weekday) % 7 or 7 * -step)], partial=not step)
     coming = today + timedelta(days=(weekday - today.weekday()) % 7)
-    if match["plus"] or step > 1:
+    if match["plus"] or match["week"] or step > 1:
         return PossibleDays([coming + _WEEK])
     if step and weekday >= today.weekday():
         # Said on a Monday, "next Friday" is this week's to some people and next week's to others.
@@ -346,7 +347,7 @@ _FORMS: tuple[DateForm, ...] = (
     (rf"{_START}{_WEEKDAY},? ?(?:<of> ?)?{_PERIOD}", _in_week),
     (
         rf"{_START}(?P<plus>a week (?:on|from) )?(?:(?P<step><step>) ?)?{_WEEKDAY}"
-        r"(?: ?(?P<step_after><step_after>))?(?: <part_of_day>)?",
+        r"(?: ?(?P<step_after><step_after>)|(?P<week> week)(?= ?(?:$|[,.;!?)])))?(?: <part_of_day>)?",
         _weekday,
     ),
     (rf"{_START}(?:{_PART})?{_OWN_MONTH}{_PART_AFTER}?{_YEAR}", _part_of_month),
