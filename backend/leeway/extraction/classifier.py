@@ -67,7 +67,7 @@ class Classifier:
     def _rows(self, names: Iterable[str]) -> NDArray[np.intp]:
         wanted = np.fromiter(map(feature_hash, names), np.uint32)
         rows = np.searchsorted(self.hashes, wanted) % len(self.hashes)
-        return rows[self.hashes[rows] == wanted]
+        return np.extract(self.hashes[rows] == wanted, rows)
 
 
 def weights_file(package: str, unit: Unit) -> Traversable:

@@ -195,7 +195,7 @@ def test_a_routine_order_on_an_unconfirmed_fact_says_so_and_needs_a_manager(tmp_
 def test_a_model_reads_what_the_rules_leave_in_the_background(folder, clock):
     with ModelServer() as server, running_desk(folder, clock, server.env) as desk:
         server.answers["reader"] = saying_yes("news about their work", "insolvent", "sanctions", "closed or stopped")
-        add_note(desk, "The bank has pulled the plug on them.")
+        add_note(desk, "Vultures circle their headquarters.")
         (standing,) = eventually(lambda: facts(desk))
         assert (standing["fact"]["type"], standing["fact"]["read_by"]) == ("insolvency", "model")
         assert standing["question"]

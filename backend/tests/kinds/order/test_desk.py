@@ -5,6 +5,7 @@ from testkit.customer_orders import COMPLAINT, ON_RECORD, invoice_row, mail, ord
 from testkit.folders import write_table
 from testkit.in_process import running_desk
 from testkit.machine import eventually, on_postgresql_first
+from testkit.readings import correct
 
 STANDARD = {"customer_orders": [order_row(tier="STANDARD")], "invoices": [invoice_row(8400)]}
 OTHER = {"order": "SO-2002", "customer": "Oster Garage", "email": "office@oster.example", "delivered_on": -4}
@@ -266,3 +267,14 @@ def test_a_reply_does_not_close_a_case_with_a_complaint_that_was_not_understood(
     eventually(lambda: reply(desk.case(case))["status"] == "sent")
     desk.scan()
     assert only_case(desk)["status"] == "escalated"
+
+
+@pytest.mark.long
+@with_tables(customer_orders=[order_row(order=f"SO-100{n}", tier="STANDARD") for n in (1, 2)], invoices=[])
+def test_a_claim_that_is_corrected_to_the_mails_other_order_reaches_that_order(desk):
+    entry = send_complaint(desk, "SO-1001 is late. I also have SO-1002. The pallet was crushed.")
+    desk.post(f"/inbox/{entry['id']}/answer", {"answer": "SO-1001"})
+    when_read(desk, entry)
+    assert [case["subject"] for case in cases(desk)] == ["SO-1001"]
+    correct(desk, entry, "is late", [{"type": "late", "values": {"order": ["SO-1002"]}}])
+    assert {case["subject"] for case in cases(desk)} == {"SO-1001", "SO-1002"}
