@@ -38,7 +38,7 @@ class Classifier:
     bias: NDArray[np.float32]
 
     def chances(self, clause: str) -> dict[str, float]:
-        """Returns each topic's highest chance, in the clause or in any eight words of it, which more could outweigh."""
+        """Returns each topic's highest chance in the clause or any eight words of it, so that none is diluted."""
         words = words_of(clause, 0, len(clause), ())
         keys = keys_of(words)
         return self._highest((keys, *(keys[first:end] for first, end in _windows(words))), self._known(keys))

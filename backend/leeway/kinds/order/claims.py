@@ -69,6 +69,8 @@ class Complaint(Record):
     claims: tuple[Claimed, ...]
     unexplained: tuple[str, ...] = ()
     """The clauses that nothing accounts for."""
+    passed_over: tuple[str, ...] = ()
+    """The sentences that the classifier took for harmless, for whoever sends the reply to glance at."""
     artifact_id: str | None = None
     read_by: Literal["rules", "model"] = "rules"
     fault: Fault | None = None

@@ -22,7 +22,7 @@ DOCUMENT_IDS: IdColumns = (("invoices", "invoice"), ("shipments", "tracking_numb
 
 _MAX_QUOTE_CHARS = 300
 _MAX_AMOUNTS = 5
-_MAX_UNEXPLAINED = 20
+_MAX_QUOTES = 20
 _LONGEST_PLURAL_ENDING = 2
 _SHORTEST_ITEM_WORD = 3
 _ABOUT_THE_GOODS = {"wrong_goods", "damage", "cancellation"}
@@ -65,13 +65,18 @@ def complaint_of(reading: Reading, received_at: datetime, artifact_id: str | Non
     if claims.keys() & {"wrong_invoice", *_ABOUT_THE_GOODS}:
         claims.pop("billing_request", None)  # A refund is then the remedy, and no complaint of its own.
     text = "\n\n".join(passage.text for passage in reading.passages if not passage.is_context)
+    passed_over = (
+        clause.sentence[:_MAX_QUOTE_CHARS] for clause in reading.clauses if clause.explained_by == "classifier"
+    )
+    quoted = {claim.quote for claim in claims.values()}
     status: Literal["over_budget", "failed"] = "over_budget" if reading.is_over_budget else "failed"
     return Complaint(
         text=text[:MAX_MESSAGE_CHARS],
         received_at=received_at,
         sender=reading.writer,
         claims=tuple(claims.values()),
-        unexplained=tuple(clause.text[:_MAX_QUOTE_CHARS] for clause in reading.unexplained[:_MAX_UNEXPLAINED]),
+        unexplained=tuple(clause.text[:_MAX_QUOTE_CHARS] for clause in reading.unexplained[:_MAX_QUOTES]),
+        passed_over=tuple(dict.fromkeys(text for text in passed_over if text not in quoted))[:_MAX_QUOTES],
         artifact_id=artifact_id,
         read_by="model" if reading.used_model else "rules",
         fault=Fault(status=status, reason=reading.model_fault) if reading.model_fault else None,

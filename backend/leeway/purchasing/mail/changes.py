@@ -145,12 +145,9 @@ def _contradicts(statement: Statement, before: Statement, line: MailedLine) -> b
     One of them is then likely to be about something else, such as new orders or a date that somebody asked for.
     """
     is_one_thought = statement.quote == before.quote and not statement.clause.unknown_words
-    if (
-        is_one_thought
-        or statement.clause is before.clause
-        or statement.takes_back
-        or {statement.portion, before.portion} != {Portion()}
-    ):
+    if is_one_thought or statement.clause is before.clause or statement.takes_back:
+        return False
+    if {statement.portion, before.portion} != {Portion()}:
         return False
     if statement.about != before.about or before.flags & {"acknowledges", "shipped", "ships"}:
         return False

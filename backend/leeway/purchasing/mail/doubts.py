@@ -116,24 +116,21 @@ def of_other_subjects(statements: Sequence[Statement]) -> Iterator[Clause]:
 def of_other_dates(reading: Reading, statements: Sequence[Statement]) -> Iterator[Clause]:
     """Yields the clauses whose date may be of something else.
 
-    One is a bare date that follows talk of a payment or a visit. The other stands beside unknown words in a clause
-    that says nothing changes, as in "the audit on 10 March won't affect us".
+    Such a date follows talk of papers, or stands bare after talk of a payment or a visit. Or it is beside unknown
+    words in a clause that says nothing changes, as in "the audit on 10 March won't affect us".
     """
     stated = {(statement.clause.passage, statement.clause.start) for statement in statements}
     for previous, clause in zip((None, *reading.clauses), reading.clauses, strict=False):
         if (clause.passage, clause.start) not in stated or all(value.type != "date" for value in clause.candidates):
             continue
-        follows_other_business = previous and previous.sentence == clause.sentence and makes(previous, *_OTHER_BUSINESS)
+        before = previous if previous and previous.sentence == clause.sentence else None
         other_characters = len(clause.text) - sum(len(value.text) for value in clause.candidates)
         is_bare = other_characters <= _LONGEST_LINKING_WORDS and len(clause.candidates) == 1
-        is_of_papers = previous and previous.sentence == clause.sentence and _is_only_of_papers(previous)
-        is_of_papers = is_of_papers and not any(value.type in RECORD_TYPES for value in clause.candidates)
-        if (follows_other_business and is_bare) or is_of_papers or (makes(clause, "on_time") and clause.unknown_words):
+        is_of_other_business = is_bare and makes(before, *_OTHER_BUSINESS)
+        names_a_record = any(value.type in RECORD_TYPES for value in clause.candidates)
+        is_of_papers = makes(before, "enclosure", "names_papers") and not (makes(before, *NEWS) or names_a_record)
+        if is_of_other_business or is_of_papers or (makes(clause, "on_time") and clause.unknown_words):
             yield clause
-
-
-def _is_only_of_papers(clause: Clause) -> bool:
-    return not makes(clause, *NEWS) and bool(CLAIM_SET.vocabulary.matcher(clause.text, "en").positions("<papers>"))
 
 
 def with_loose_values(reading: Reading) -> Iterator[Clause]:

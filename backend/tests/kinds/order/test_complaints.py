@@ -310,3 +310,9 @@ def test_a_serious_complaint_never_passes_for_a_late_delivery(read, kind):
 def test_a_routine_question_is_wholly_explained(read, text):
     complaint = read(text)
     assert (complaint.unexplained, {TOPIC_OF[claim.type] for claim in complaint.claims}) == ((), {"delivery"})
+
+
+def test_words_that_only_the_classifier_finds_harmless_are_kept_to_be_shown(read):
+    aside = "Hope the sun is shining at your end."
+    complaint = read(f"Morning! Any sign of our order? {aside}")
+    assert (complaint.unexplained, complaint.passed_over) == ((), (aside,))

@@ -51,6 +51,7 @@ export function OrderSummary({ caseData }: PanelProps<OrderCase>) {
 function ComplaintSummary({ caseData }: { caseData: OrderCase }) {
   const format = useFormat();
   const { cause } = caseData.context;
+  const passedOver = caseData.complaints.flatMap((complaint) => complaint.passed_over);
   return (
     <Stack gap="xs" style={{ overflowWrap: "anywhere" }}>
       {!caseData.complaints.length && (
@@ -76,6 +77,12 @@ function ComplaintSummary({ caseData }: { caseData: OrderCase }) {
           <Text>{claim.records}</Text>
         </div>
       ))}
+      {passedOver.length > 0 && (
+        <div>
+          <Text fw={500}>Also said, and probably harmless</Text>
+          <Text c="dimmed">“{passedOver.join(" … ")}”</Text>
+        </div>
+      )}
       {cause && (
         <Text>
           A shortage of {cause.sku} holds it up
