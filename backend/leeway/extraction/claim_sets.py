@@ -89,6 +89,8 @@ class TopicSettings(Input):
     """It explains no clause in which this share of the words is new to it."""
     whole_text_below: Mapping[str, float] = Field(default_factory=dict)
     """It explains no clause unless these topics or groups have less chance in the text as a whole."""
+    whole_text_below_for_a_model: Mapping[str, float] = Field(default_factory=dict)
+    """The same, for some of those, before a model may explain one."""
     reads_whole_text: bool = False
     """Topics are judged in the text as a whole, which suits a short one about one thing."""
     never_beside: tuple[str, ...] = ()

@@ -50,7 +50,7 @@ class ProseReader:
         except NoAnswer as failure:
             fault = {"model_fault": failure.fault.reason, "is_over_budget": failure.fault.status == "over_budget"}
             return self._reading(explained).model_copy(update=fault)
-        return self._reading(explained | {clause: unless_doubted(clause, read) for clause, read in by_model.items()})
+        return self._reading(unless_doubted(explained | by_model, self.claim_set))
 
     @cached_property
     def _within_limit(self) -> list[Passage]:

@@ -1,6 +1,6 @@
 """Gives a second opinion on each clause, by the topics that the classifier finds in it."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 
 from leeway.domain.readings import Claim, Clause
@@ -13,16 +13,14 @@ Chances = Mapping[str, float]
 
 _NO_OPINION = 0.5
 """The share of new words in a clause at which the classifier says nothing. Another language has more."""
-_OUTWEIGHS_A_MODEL = 0.9
+_OUTWEIGHS_A_MODEL = 0.8
 
 
 def with_topics(read: Mapping[ParsedClause, Clause], claim_set: ClaimSet) -> dict[ParsedClause, Clause]:
     """Returns the rules' clauses with the classifier's claims, and explained or marked as it sees fit."""
     if (settings := claim_set.classifier) is None:
         return dict(read)
-    package, text = claim_set.packages[-1], " ".join(clause.span.text for clause in read)
-    classifier = load_classifier(package, "clause")
-    in_text = load_classifier(package, "text").overall(text) if "text" in settings.units else {}
+    classifier, in_text = load_classifier(claim_set.packages[-1], "clause"), _in_whole_text(read, claim_set, settings)
     may_explain = all(in_text[name] < limit for name, limit in settings.whole_text_below.items())
     worded = (clause for clause in read if clause.content and not _is_boilerplate(clause, read[clause]))
     new_shares = {clause: share for clause in worded if (share := classifier.new_share(clause.span.text)) < _NO_OPINION}
@@ -36,12 +34,24 @@ def with_topics(read: Mapping[ParsedClause, Clause], claim_set: ClaimSet) -> dic
     return judged
 
 
-def unless_doubted(clause: ParsedClause, explained: Clause) -> Clause:
-    """Returns the clause marked, if the classifier is sure that a model has passed over something in it."""
-    if (settings := clause.claim_set.classifier) is None or not explained.chances:
-        return explained
-    is_doubted = _Opinion(clause, explained.chances, settings).chance_of_more(explained.claims) > _OUTWEIGHS_A_MODEL
-    return explained.model_copy(update={"explained_by": None}) if is_doubted else explained
+def unless_doubted(read: Mapping[ParsedClause, Clause], claim_set: ClaimSet) -> dict[ParsedClause, Clause]:
+    """Marks again what a model explained, where the classifier finds more. A small model often says no wrongly."""
+    if (settings := claim_set.classifier) is None:
+        return dict(read)
+    in_text, judged = _in_whole_text(read, claim_set, settings), dict(read)
+    is_worrying = any(in_text[name] >= limit for name, limit in settings.whole_text_below_for_a_model.items())
+    for clause, result in read.items():
+        if result.explained_by == "model":
+            chance = _Opinion(clause, result.chances, settings).chance_of_more(result.claims) if result.chances else 0
+            if is_worrying or chance > _OUTWEIGHS_A_MODEL:
+                judged[clause] = result.model_copy(update={"explained_by": None})
+    return judged
+
+
+def _in_whole_text(clauses: Iterable[ParsedClause], claim_set: ClaimSet, settings: TopicSettings) -> Chances:
+    if "text" not in settings.units:
+        return {}
+    return load_classifier(claim_set.packages[-1], "text").overall(" ".join(clause.span.text for clause in clauses))
 
 
 def _given_to_likeliest(in_text: Chances, by_clause: Mapping[ParsedClause, Chances]) -> dict[ParsedClause, Chances]:
@@ -80,6 +90,8 @@ class _Opinion:
     def _explains(self, claims: Sequence[Claim]) -> bool:
         """A value that no claim uses keeps a clause with news or a record marked, and halves any other's limit."""
         clause, settings, chance = self.clause, self.settings, self.chance_of_more(claims)
+        if any(claim.is_guess and clause.claim_set.claims[claim.type].serious for claim in claims):
+            return False
         has_loose_values = has_unused_values(clause, positions_used(clause, claims))
         if self._has_news(claims) or (has_loose_values and clause.names):
             return not (has_loose_values or self._denies(claims)) and chance < settings.doubted_above
