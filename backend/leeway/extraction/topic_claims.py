@@ -13,7 +13,7 @@ Chances = Mapping[str, float]
 
 _NO_OPINION = 0.5
 """The share of new words in a clause at which the classifier says nothing. Another language has more."""
-_OUTWEIGHS_A_MODEL = 0.8
+_BEARS_OUT_A_MODEL, _OUTWEIGHS_A_MODEL = 0.05, 0.8
 
 
 def with_topics(read: Mapping[ParsedClause, Clause], claim_set: ClaimSet) -> dict[ParsedClause, Clause]:
@@ -35,17 +35,27 @@ def with_topics(read: Mapping[ParsedClause, Clause], claim_set: ClaimSet) -> dic
 
 
 def unless_doubted(read: Mapping[ParsedClause, Clause], claim_set: ClaimSet) -> dict[ParsedClause, Clause]:
-    """Marks again what a model explained, where the classifier finds more. A small model often says no wrongly."""
+    """Marks or hedges what a model read, where the classifier disagrees. A small model is often sure and wrong."""
     if (settings := claim_set.classifier) is None:
         return dict(read)
     in_text, judged = _in_whole_text(read, claim_set, settings), dict(read)
     is_worrying = any(in_text[name] >= limit for name, limit in settings.whole_text_below_for_a_model.items())
     for clause, result in read.items():
+        if settings.reads_whole_text:
+            claims = tuple(_hedged_if_unlikely(claim, claim_set, in_text) for claim in result.claims)
+            judged[clause] = result = result.model_copy(update={"claims": claims})
         if result.explained_by == "model":
             chance = _Opinion(clause, result.chances, settings).chance_of_more(result.claims) if result.chances else 0
             if is_worrying or chance > _OUTWEIGHS_A_MODEL:
                 judged[clause] = result.model_copy(update={"explained_by": None})
     return judged
+
+
+def _hedged_if_unlikely(claim: Claim, claim_set: ClaimSet, in_text: Chances) -> Claim:
+    topics = claim_set.claims[claim.type].topics if claim.read_by == "model" else ()
+    if topics and in_text[topics[0]] < _BEARS_OUT_A_MODEL:
+        return claim.model_copy(update={"qualifiers": tuple(sorted({*claim.qualifiers, "maybe"}))})
+    return claim
 
 
 def _in_whole_text(clauses: Iterable[ParsedClause], claim_set: ClaimSet, settings: TopicSettings) -> Chances:

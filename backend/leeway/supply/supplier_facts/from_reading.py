@@ -32,7 +32,7 @@ def facts_in(
 
 
 def with_doubts(reading: Reading, supplier: str | None, written_on: date) -> Reading:
-    """Marks each clause that tells of a trouble, or dates one, and still leads to no fact.
+    """Marks each guessed fact, and each clause that tells of a trouble or dates one and still leads to no fact.
 
     It may well be history, denied or about another company. But the words that say so are easily misread.
     """
@@ -42,7 +42,8 @@ def with_doubts(reading: Reading, supplier: str | None, written_on: date) -> Rea
     def is_doubted(clause: Clause) -> bool:
         types = {claim.type for claim in clause.claims}
         is_lost = bool(types & {*FACT_TYPES, *_SIGNS_OF, *_DATING_CLAIMS}) or ("open_end" in types and not heeded)
-        return is_lost and clause.sentence not in heeded and clause.explained_by != "person"
+        is_guessed = any(claim.is_guess and claim.type in FACT_TYPES for claim in clause.claims)
+        return (is_guessed or (is_lost and clause.sentence not in heeded)) and clause.explained_by != "person"
 
     clauses = (
         clause.model_copy(update={"explained_by": None}) if is_doubted(clause) else clause for clause in reading.clauses

@@ -142,7 +142,12 @@ def test_a_model_clears_a_harmless_clause_and_no_claim_of_its_clears_another(tri
         "triage": agent(["delivery"], issue_type="delivery", requires_human=False),
     }
     tables = {"customer_orders": [order_row(tier="STANDARD")], "invoices": [invoice_row(8400)]}
-    assert triage("It is late. The heron is back on our pond.", **tables).json()["requires_human"] == review
+    assert (
+        triage("It is a day late, any idea when it will come? Herons paddle hereabouts.", **tables).json()[
+            "requires_human"
+        ]
+        == review
+    )
 
 
 def test_a_model_that_finds_nothing_cannot_clear_a_message_that_does_not_look_routine(triage, server):
