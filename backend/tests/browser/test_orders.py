@@ -24,7 +24,7 @@ def test_a_manager_reads_the_evidence_answers_the_customer_and_settles(tmp_path,
         manager.open_case(case)
         for row in ("Order total €8,400.00", "Invoiced total €9,000.00", "Days late 4 days", "Priority service yes"):
             expect(manager.card("Cited facts").get_by_role("row", name=row)).to_be_visible()
-        expect(manager.card("Policies").get_by_text("Required")).to_have_count(2)
+        expect(manager.card("Policies").get_by_text("Required")).to_have_count(3)  # One for the marked markup.
         manager.sees(f"The reply goes to {ON_RECORD}")
         manager.sees(MARKUP)
         manager.check_page()

@@ -32,7 +32,7 @@ _PER = re.compile(
     re.I,
 )
 _IS_A_PRICE = re.compile(r"\d+[.,]\d\d?(?: ?(?:each|ea))?")
-_NUMBERING = re.compile(r"(?<![^\n(])\d(?=[.)] )|(?i:one)\b")
+_NUMBERING = re.compile(r"(?<![^\n(])\d(?=[.)] )|(?<=[a-z]\()\d(?=\))|(?i:one)\b")
 _FIRST_CELL = re.compile(r"(?<![^\n])\d{1,3}(?:  |\t)")
 _PERSON = re.compile(r"\A[A-Z]\w+(?: [A-Z]\w+)?(?=,| -)|^[A-Z]\w+(?: [A-Z]\w+)?(?=\s+P\.?\s?S\b)", re.M)
 """One who is called by name, or who signs above a postscript."""
