@@ -5,7 +5,7 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from functools import cache
 
-from leeway.domain.readings import Claim, ReadBy
+from leeway.domain.readings import CandidateValue, Claim, ReadBy
 from leeway.extraction.claim_sets import ClaimDefinition
 from leeway.extraction.clauses import ParsedClause
 from leeway.extraction.words import Positions
@@ -76,8 +76,12 @@ def could_make(clause: ParsedClause, definition: ClaimDefinition) -> bool:
     return all(slot.type in types for slot in definition.values.values() if slot.required)
 
 
+def values_of(claims: Iterable[Claim]) -> list[CandidateValue]:
+    return [value for claim in claims for values in claim.values.values() for value in values]
+
+
 def positions_used(clause: ParsedClause, claims: Iterable[Claim]) -> Positions:
-    used = {value for claim in claims for values in claim.values.values() for value in values}
+    used = set(values_of(claims))
     return frozenset(at for at, value in clause.values.items() if value in used)
 
 

@@ -10,6 +10,7 @@ from leeway.domain.errors import RefusedInput
 from leeway.domain.readings import CandidateValue, Claim, Clause, CorrectedClaim, Correction, Passage, Reading
 from leeway.extraction.candidates import Finder
 from leeway.extraction.claim_sets import ClaimSet, ValueSlot
+from leeway.extraction.claim_values import values_of
 from leeway.extraction.clauses import ParsedClause, parse_clauses
 from leeway.extraction.model_claims import ModelReader
 from leeway.extraction.rules import explain_by_rules
@@ -143,7 +144,7 @@ class ProseReader:
 
     def _typed_value(self, text: str, slot: ValueSlot, clause: Clause) -> CandidateValue:
         """Returns the text's own candidate with those words, or else the one in them. An id may lack its label."""
-        claimed = (value for claim in clause.claims for values in claim.values.values() for value in values)
+        claimed = values_of(clause.claims)
         written = (*claimed, *clause.candidates, *(candidate for some in self._candidates for candidate in some))
         same = [candidate for candidate in written if (candidate.type, candidate.text) == (slot.type, text)][:1]
         for candidates in (same, self.find(text), self.find(f"{slot.type} {text}")):

@@ -103,8 +103,10 @@ class _Opinion:
         if any(claim.is_guess and clause.claim_set.claims[claim.type].serious for claim in claims):
             return False
         has_loose_values = has_unused_values(clause, positions_used(clause, claims))
-        if self._has_news(claims) or (has_loose_values and clause.names):
+        if self._has_news(claims):
             return not (has_loose_values or self._denies(claims)) and chance < settings.doubted_above
+        if has_loose_values and clause.names:
+            return False
         is_alarming = clause.span.text.isupper() or clause.matcher.positions(*settings.never_beside) - clause.courtesy
         return not is_alarming and chance < settings.harmless_below / (2 if has_loose_values else 1)
 

@@ -5,6 +5,7 @@ from datetime import date
 
 from leeway.domain.readings import Clause, Reading
 from leeway.domain.supplier_facts import SupplierFact
+from leeway.extraction.claim_values import values_of
 from leeway.extraction.words import words_of
 from leeway.purchasing.mail.changes import ChangeBuilder
 from leeway.purchasing.mail.claims import CLAIM_SET, MAIL_FACTS, NEWS
@@ -140,7 +141,7 @@ def with_loose_values(reading: Reading) -> Iterator[Clause]:
     }
     for clause in reading.clauses:
         if clause.explained_by == "classifier" and clause.sentence in with_news:
-            used = {value for claim in clause.claims for values in claim.values.values() for value in values}
+            used = set(values_of(clause.claims))
             values = (value for value in clause.candidates if value.type in CLAIM_SET.must_use)
             if any(value not in used and not value.is_no_news for value in values):
                 yield clause

@@ -223,9 +223,10 @@ class StatementBuilder:
             is_joined = 0 < records[0].start - _records(previous)[-1].end <= _LONGEST_JOINT + len(",  ")
             if is_joined and previous.explained_by and not makes(previous, "payment", *_TOPICS):
                 about = {name: (*previous.about.get(name, ()), *named) for name, named in about.items()}
-        changes = [other for other in self.statements if other.topic in ("date", "shift")]
-        if "correction" in self._second_thoughts and changes and not records and is_narrow(changes[-1].about):
-            return dict(changes[-1].about)
+        if "correction" in self._second_thoughts and not records:
+            changed = (other.about for other in reversed(self.statements) if other.topic in ("date", "shift"))
+            if is_narrow(last_changed := next(changed, {})):
+                return last_changed
         if makes(clause, "one_line") and not is_narrow(about):
             return {**(self._last_line or {"line": (_UNKNOWN_LINE,)}), **about}
         return about

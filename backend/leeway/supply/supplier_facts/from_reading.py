@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence, Set
 from datetime import date
 from typing import cast, get_args
 
-from leeway.domain.readings import Claim, Clause, Reading
+from leeway.domain.readings import Claim, Clause, ReadBy, Reading
 from leeway.domain.supplier_facts import Certainty, FactType, SupplierFact
 from leeway.supply.supplier_facts.drafts import FactDraft, to_fact, with_draft, without_effects
 from leeway.supply.supplier_facts.periods import FactPeriod, period_of
@@ -56,6 +56,7 @@ def _drafts(reading: Reading, supplier: str | None, written_on: date, types: Seq
     for clause, claim in reading.claims():
         sentences[clause.passage, clause.sentence].add(claim.type)
     best_guess = _best_guess(reading)
+    hedged_by = {claim.read_by for _, claim in reading.claims("hearsay", "doubt")}
     drafts: list[FactDraft] = []
     early: list[tuple[FactPeriod, Clause]] = []
     for clause, subject in _with_subjects(reading, supplier):
@@ -73,7 +74,7 @@ def _drafts(reading: Reading, supplier: str | None, written_on: date, types: Seq
             elif claim.type in ("period", "reopening"):
                 early.append((period_of(claim, written_on), clause))
             elif (fact_type := _SIGNS_OF.get(claim.type, claim.type)) in types:
-                period, certainty = period_of(claim, written_on), _certainty(claim, beside, reading)
+                period, certainty = period_of(claim, written_on), _certainty(claim, beside, hedged_by)
                 draft = FactDraft(
                     cast(FactType, fact_type), subject, clause, claim, certainty, period, [clause.sentence]
                 )
@@ -81,7 +82,7 @@ def _drafts(reading: Reading, supplier: str | None, written_on: date, types: Seq
                     if _in_one_sentence(earlier, clause):
                         draft.add_period(earlier_period, earlier)
                 drafts, early = with_draft(drafts, draft, written_on), []
-    return (without_effects(drafts) or list(_restarts(reading, supplier, written_on)))[:_MOST_FACTS]
+    return (without_effects(drafts) or list(_restarts(reading, supplier, written_on, hedged_by)))[:_MOST_FACTS]
 
 
 def _is_asserted(claim: Claim, best_guess: Claim | None) -> bool:
@@ -107,13 +108,13 @@ def _best_guess(reading: Reading) -> Claim | None:
     return next(stated, None)
 
 
-def _restarts(reading: Reading, supplier: str | None, written_on: date) -> Iterator[FactDraft]:
+def _restarts(reading: Reading, supplier: str | None, written_on: date, hedged_by: Set[ReadBy]) -> Iterator[FactDraft]:
     """Yields a recovery for each day on which work is to start again, for a text that names no stoppage of its own."""
     for clause, claim in reading.claims("reopening"):
         if supplier and claim.qualifiers in ((), ("maybe",)):
             period = FactPeriod(day=claim.all("reopens_on")[0].days[0])
             yield FactDraft(
-                "recovery", supplier, clause, claim, _certainty(claim, set(), reading), period, [clause.sentence]
+                "recovery", supplier, clause, claim, _certainty(claim, set(), hedged_by), period, [clause.sentence]
             )
 
 
@@ -146,15 +147,14 @@ def _is_denied(draft: FactDraft, clause: Clause, denial: Claim) -> bool:
     return not is_typed and (draft.certainty == "possible" or _in_one_sentence(draft.clause, clause))
 
 
-def _certainty(claim: Claim, beside: Set[str], reading: Reading) -> Certainty:
-    """`beside` has the types of all the claims in its sentence.
+def _certainty(claim: Claim, beside: Set[str], hedged_by: Set[ReadBy]) -> Certainty:
+    """`beside` has the types of all the claims in its sentence, and `hedged_by` who found a hedge anywhere.
 
     The classifier judges the whole text. Beside a guess, any hearsay or a model's qualifier may be a hedge.
     """
-    in_text = {other.type for _, other in reading.claims() if other.read_by == "classifier" or claim.is_guess}
     if "history" in beside:
         return "past"
     is_hedged = "hearsay" in beside or not {"maybe", "if"}.isdisjoint(claim.qualifiers)
-    is_hedged |= claim.read_by != "person" and not in_text.isdisjoint(("hearsay", "doubt"))
+    is_hedged |= bool(hedged_by) if claim.is_guess else claim.read_by != "person" and "classifier" in hedged_by
     is_hedged |= claim.read_by == "model" and bool(claim.qualifiers)
     return "possible" if is_hedged or claim.type == "money_trouble" else "confirmed"
