@@ -23,7 +23,7 @@ WITH_TRYTON := LEEWAY_TRYTON="$(TRYTON_HOME)" PYTHONPATH=backend $(ONE_THREAD)
 DASHBOARD_SOURCES := frontend/index.html frontend/vite.config.ts $(shell find frontend/src frontend/public -type f ! -name schema.d.ts)
 
 .PHONY: help packages install demo test test-long test-model test-package test-backend test-frontend test-browser wheel check-wheel
-.PHONY: compile-tests lint format api-types classifiers constraints tryton test-tryton eval-tryton
+.PHONY: compile-tests lint format api-types classifiers network constraints tryton test-tryton eval-tryton
 
 help: ## List these targets
 	@awk -F ':.*## ' '/^[a-z-]+:.*## / { printf "  make %-14s %s\n", $$1, $$2 }' Makefile
@@ -97,6 +97,10 @@ api-types: $(MODULES) ## Generate the dashboard's types from the API
 classifiers: $(PACKAGES) ## Train the reader's classifiers on the text in training/; ARGS=complaint names one
 	"$(UV)" pip install --quiet --python .venv --constraints constraints.txt --group training
 	.venv/bin/python -m training $(ARGS)
+
+network: $(PACKAGES) ## Train the network that reads suppliers' mail on the text in training/
+	"$(UV)" pip install --quiet --python .venv --constraints constraints.txt --group network --torch-backend cpu
+	.venv/bin/python -m training.network
 
 constraints: | $(UV) ## Pin what pyproject.toml needs; ARGS=--upgrade moves the pins
 	echo "$(NODE)" | "$(UV)" pip compile - pyproject.toml --group dev --group training --all-extras --python-version 3.11 \

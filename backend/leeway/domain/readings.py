@@ -10,7 +10,7 @@ from pydantic import Field
 from leeway.domain.addresses import Address
 from leeway.domain.base import Record
 
-ReadBy = Literal["rules", "classifier", "model", "person"]
+ReadBy = Literal["rules", "classifier", "network", "model", "person"]
 
 
 class CandidateValue(Record):
@@ -105,6 +105,8 @@ class Clause(Record):
     """Null where some of it is not accounted for, even if it has claims. A person must then read it."""
     unknown_words: tuple[str, ...] = Field((), exclude=True)
     """Those in no list of the rules, in lower case. They are not stored."""
+    cautions: frozenset[str] = Field(frozenset(), exclude=True)
+    """If the rules left it: its qualifiers, and `alarm` for a word that is never harmless. They are not stored."""
     chances: Mapping[str, float] = Field(default_factory=dict, exclude=True)
     """The classifier's, by topic, if it has an opinion. They are not stored."""
 

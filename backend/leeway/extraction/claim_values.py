@@ -70,6 +70,14 @@ def qualifiers_of(clause: ParsedClause, cue: Positions = frozenset()) -> set[str
     return {*own, *clause.qualifiers}
 
 
+def cautions_of(clause: ParsedClause) -> frozenset[str]:
+    """Returns its qualifiers, and `alarm` if it is shouted or has a word that no classifier may pass over."""
+    lists = clause.claim_set.classifier.never_beside if clause.claim_set.classifier else ()
+    is_shouted = clause.span.text.isupper() and sum(map(str.isalpha, clause.span.text)) > 1
+    is_alarming = is_shouted or clause.matcher.positions(*lists) - clause.courtesy
+    return frozenset((*qualifiers_of(clause), *(["alarm"] if is_alarming else [])))
+
+
 def could_make(clause: ParsedClause, definition: ClaimDefinition) -> bool:
     """Returns whether the clause has a candidate of each type that the claim needs."""
     types = {value.type for value in clause.values.values()}

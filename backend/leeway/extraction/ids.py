@@ -16,6 +16,8 @@ _NUMBER = re.compile(r"\d+(?:[-/]\d+)*[a-z]?(?![a-z\d])")
 _JOINT = re.compile(r"[ \u00a0]?[-\u2010-\u2013#/._:]{0,2}\s?")
 _GAP = r"[\s.:#-]{0,6}"
 _LISTED = re.compile(r" {0,3}(?:,? {0,3}(?:and|or|und|sowie|y|et|e|en|i|oraz|ve|&|\+)|[,/、和及と]|และ) {0,3}#?")
+_NO_ID = re.compile(r"[a-z]{5}\.\s|[:\s](?:20\d\d-[01]\d-[0-3]\d|\d\d?[-/]\d\d?(?:[-/](?:20)?\d\d)?)$", re.I)
+"""A number in the next sentence, or a date, as in "for the whole order: 2027-09-17"."""
 _MOST_TOKENS = 8
 _SHORTEST_BARE = 4
 _OPENING = 3
@@ -68,9 +70,7 @@ class KnownIds:
         mentions = [*self._spelled_out(text), *(mention for mention in labelled if mention.ids)]
         mentions.sort(key=lambda mention: mention.start - mention.end)
         if unknown:
-            mentions += (
-                mention for mention in labelled if not mention.ids and sum(map(str.isdecimal, mention.text)) >= 3
-            )
+            mentions += (mention for mention in labelled if not mention.ids and _may_be_an_id(mention.text))
         return without_overlaps((*mentions, *(self._bare(text, folded) if bare else ())))
 
     def _spelled_out(self, text: str) -> Iterator[IdMention]:
@@ -180,6 +180,10 @@ def _stands_alone(written: str, ids: Sequence[str]) -> bool:
     if not any(char.isalpha() for char in written):
         return sum(map(str.isdecimal, written)) > 5
     return any(char.isdecimal() for char in written) or written in ids or (len(written) > 5 and "-" in written)
+
+
+def _may_be_an_id(written: str) -> bool:
+    return sum(map(str.isdecimal, written)) >= 3 and not _NO_ID.search(written)
 
 
 def _best(ids: Sequence[str], written: str) -> tuple[str, ...]:

@@ -8,6 +8,7 @@ from leeway.domain.readings import Claim, Clause
 from leeway.extraction.claim_sets import ClaimDefinition
 from leeway.extraction.claim_values import (
     WORD_QUALIFIERS,
+    cautions_of,
     could_make,
     fill_values,
     has_unused_values,
@@ -98,6 +99,7 @@ class _ClauseRules:
                 "claims": tuple(claims),
                 "explained_by": "rules" if is_explained else None,
                 "unknown_words": tuple(word.key for word in unknown),
+                "cautions": frozenset() if is_explained else cautions_of(self._clause),
             }
         )
 

@@ -5,7 +5,14 @@ from dataclasses import dataclass
 
 from leeway.domain.readings import Claim, Clause
 from leeway.extraction.claim_sets import ClaimSet, TopicSettings
-from leeway.extraction.claim_values import fill_values, has_unused_values, make_claim, positions_used, qualifiers_of
+from leeway.extraction.claim_values import (
+    cautions_of,
+    fill_values,
+    has_unused_values,
+    make_claim,
+    positions_used,
+    qualifiers_of,
+)
 from leeway.extraction.classifier import load_classifier
 from leeway.extraction.clauses import ParsedClause
 
@@ -107,8 +114,7 @@ class _Opinion:
             return not (has_loose_values or self._denies(claims)) and chance < settings.doubted_above
         if has_loose_values and clause.names:
             return False
-        is_alarming = clause.span.text.isupper() or clause.matcher.positions(*settings.never_beside) - clause.courtesy
-        return not is_alarming and chance < settings.harmless_below / (2 if has_loose_values else 1)
+        return "alarm" not in cautions_of(clause) and chance < settings.harmless_below / (2 if has_loose_values else 1)
 
     def _denies(self, claims: Sequence[Claim]) -> bool:
         definitions = (self.clause.claim_set.claims[claim.type] for claim in claims)

@@ -146,3 +146,9 @@ def test_a_slip_that_a_general_delay_already_covers_is_still_kept_for_its_own_li
     delayed = COMPANY.with_table("suppliers", table("suppliers", suppliers(status="delayed", delay_days=14)))
     assert summarize(read(mail("PO-4471 will slip two weeks."), records=delayed)) == "4471 03-24"
     assert summarize(read(mail("PO-4471 is on time."), records=delayed)) == "4471 03-10"
+
+
+@pytest.mark.parametrize("words", ["for the whole order: 2026-03-24", "thanks for your order. 600 are coming"])
+def test_a_date_or_the_next_sentence_after_the_word_order_is_no_order(words):
+    (reading,) = read(mail(f"PO-4471, {words}")).readings
+    assert [value.text for values in reading.candidates for value in values if value.type == "order"] == ["PO-4471"]

@@ -46,8 +46,8 @@ def corrections_after(
 ) -> tuple[Correction, ...]:
     """Returns the earlier corrections with the edits' own. Raises `Conflict` for a clause that is not there.
 
-    What a model read in the other clauses is fixed too. So the text is read again at once, by rules alone, and
-    nothing changes but what the person changed.
+    What a model or the network read in the other clauses is fixed too. So the text is read again at once, by rules
+    alone, and nothing changes but what the person changed.
     """
     for edit in edits.clauses:
         clauses = readings[edit.reading].clauses if edit.reading < len(readings) else ()
@@ -56,11 +56,15 @@ def corrections_after(
     by_position = {(edit.reading, edit.clause): edit for edit in edits.clauses}
     of_model, of_person = [], []
     for number, reading in enumerate(readings):
+        is_by_network = any(clause.explained_by == "network" for clause in reading.clauses)
         for index, (clause, unchanged) in enumerate(as_corrections(reading)):
             if own_edit := by_position.get((number, index)):
                 of_person.append(_edited(unchanged, clause, own_edit))
                 _require_authority(person, clause, of_person[-1])
-            elif clause.explained_by == "model" or any(claim.read_by == "model" for claim in clause.claims):
+            elif is_by_network or {"model", "network"} & {
+                clause.explained_by,
+                *(claim.read_by for claim in clause.claims),
+            }:
                 of_model.append(unchanged)
     return tuple({_key(correction): correction for correction in (*of_model, *earlier, *of_person)}.values())
 

@@ -91,11 +91,13 @@ def _score(claim_set: str, cases: Sequence[ReplayedCase]) -> ClaimSetScore:
 def _compare(case: KeptReading, reading: Reading) -> ReplayedCase:
     """Compares by position in the text, since a later release may cut it into other clauses.
 
-    A clause that the person left marked has no known answer, and counts for nothing.
+    A clause that the person left marked has no known answer, and counts for nothing. Nor does one that they left as the
+    network read it, since the network needs the order lines of that day.
     """
     expected, claim_set = case.reading, claim_set_named(reading.claim_set)
-    open_in_either = (*expected.unexplained, *reading.unexplained)
-    marked = [clause.text for clause in reading.unexplained if not _overlaps(clause, expected.unexplained)]
+    unknown = [clause for clause in expected.clauses if clause.explained_by in (None, "network")]
+    open_in_either = (*unknown, *reading.unexplained)
+    marked = [clause.text for clause in reading.unexplained if not _overlaps(clause, unknown)]
     missed = _claims_only_in(expected, reading, open_in_either, claim_set)
     wrong = _claims_only_in(reading, expected, open_in_either, claim_set)
     return ReplayedCase(

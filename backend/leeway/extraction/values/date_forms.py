@@ -325,6 +325,8 @@ def _numbered_week(match: re.Match[str], dating: Dating) -> PossibleDays:
     monday = min(mondays, key=lambda day: abs(day - today - timedelta(days=-60 if dating.past else 60)))
     if last > week:
         return PossibleDays([monday + _WEEK * (last - week) + timedelta(days=4)], monday)
+    if groups.get("weekday"):
+        return PossibleDays([monday + timedelta(days=weekday_number(match["weekday"], dating.sentence))])
     return _within_week(monday, _part(match, dating.sentence))
 
 
@@ -362,6 +364,7 @@ _FORMS: tuple[DateForm, ...] = (
         rf"{_START}(?:{_PART})?<week_label>\.? ?(?P<week>\d\d?)(?:[-/](?P<last>\d\d?))?(?:[/ ](?P<year>20\d\d))?(?!\d)",
         _numbered_week,
     ),
+    (rf"{_START}{_WEEKDAY},? (?:(?:<of>|<in>) )?(?:<article> )?<week_label>\.? ?(?P<week>\d\d?)(?!\d)", _numbered_week),
 )
 _ENGLISH_FORMS: tuple[DateForm, ...] = (
     (

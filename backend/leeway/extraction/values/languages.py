@@ -55,6 +55,7 @@ _SCRIPTS = {
     "ja": re.compile("[\u3040-\u30ff]"),
     "zh": re.compile("[\u3400-\u9fff]"),
     "tr": re.compile("[\u011f\u015f\u0131]|(?<=[a-z])'[td][ae]\\b|(?<=Mart)'"),
+    "pl": re.compile("[ąęńśźż]"),
     "th": re.compile("[\u0e01-\u0e3a]"),
 }
 _SCORED_WORD = re.compile(r"(?<![a-z\d])(?!(?<=\d )am(?![a-z]| \d))[a-z]+")

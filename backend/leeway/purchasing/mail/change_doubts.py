@@ -22,11 +22,15 @@ def doubts_about(
         yield from (other.clause for other in statements if is_unlikely or _has_a_bare_number(other))
     if change.changes_nothing:
         return
-    if not change.is_bad_news and any(reading.claims("reason", "correction")):  # "Thursday" may be of a later week.
-        yield from (source.clause for source in sources if _has_a_bare_weekday(source))
     yield from (source.clause for source in sources if "on_time" in source.flags and source.when and source.when.least)
     if change.kind == "date" and all(source.chance_of_a_date < _LEAST_CHANCE_OF_A_DATE for source in sources):
         yield from (source.clause for source in sources)
+
+
+def early_weekdays(change: Change, sources: Sequence[Statement], reading: Reading) -> Iterator[Clause]:
+    """Beside an excuse, a "Thursday" that would bring the line forward may be of a later week."""
+    if not (change.changes_nothing or change.is_bad_news) and any(reading.claims("reason", "correction")):
+        yield from (source.clause for source in sources if _has_a_bare_weekday(source))
 
 
 def _has_a_bare_weekday(statement: Statement) -> bool:

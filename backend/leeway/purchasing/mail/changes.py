@@ -11,7 +11,7 @@ from typing import Any
 from leeway.domain.artifacts import Disagreement, QuotedFact
 from leeway.domain.money import decimal_text
 from leeway.domain.readings import Clause
-from leeway.purchasing.mail.change_doubts import doubts_about
+from leeway.purchasing.mail.change_doubts import doubts_about, early_weekdays
 from leeway.purchasing.mail.line_resolver import LineResolver
 from leeway.purchasing.mail.mailed_units import MailedUnits
 from leeway.purchasing.mail.order_book import MailedLine
@@ -30,6 +30,8 @@ class ChangeBuilder:
     """By their matter. They include those that only confirm the record, since these replace an older mail's."""
     conflicts: list[Disagreement] = field(default_factory=list)
     doubted: list[Clause] = field(default_factory=list)
+    at_odds: list[Clause] = field(default_factory=list)
+    """Those that the network's agreement doesn't clear."""
     settled: set[MailedLine] = field(default_factory=set)
     """The lines of which the mail gives news."""
     _facts: list[tuple[QuotedFact, ...]] = field(default_factory=list)
@@ -73,14 +75,14 @@ class ChangeBuilder:
         is_plain = statement.about.get("line") or not statement.flags.isdisjoint(("whole_order", "gives_cause"))
         may_name_one = statement.clause.unknown_words or "names_material" in statement.flags
         if _changes(statement) and is_of_several and may_name_one and not is_plain:
-            self.doubted.append(statement.clause)
+            self.at_odds.append(statement.clause)
         for line in (line for line in lines if line in earlier):
             before = earlier[line][-1][1]
             adds_to_a_date = before.when and statement.shift and "further" in statement.flags
             if adds_to_a_date or _contradicts(statement, before, line):
-                self.doubted.append(statement.clause)
+                self.at_odds.append(statement.clause)
         if "correction" in statement.flags and earlier and earlier.keys().isdisjoint(lines):
-            self.doubted += [statement.clause, *(other.clause for entries in earlier.values() for _, other in entries)]
+            self.at_odds += [statement.clause, *(other.clause for entries in earlier.values() for _, other in entries)]
 
     def _applying(self, entries: Sequence[tuple[bool, Statement]], *, is_order_changed: bool) -> list[Statement]:
         """Returns what counts for a line: what follows a change of mind, and its own news before its order's."""
@@ -122,6 +124,7 @@ class ChangeBuilder:
             notes=tuple(dict.fromkeys(schedule.notes)),
         )
         self.doubted += doubts_about(change, statements, sources, self.resolver.reading)
+        self.at_odds += early_weekdays(change, sources, self.resolver.reading)
         question = f"{quoted(change.quote)} offers {line.po} sooner. Have you taken that offer?"
         if is_offer and not change.is_bad_news and not asker.ask(question, {"Yes, propose the earlier date": True}):
             return

@@ -174,7 +174,9 @@ def marked(change: Change, unexplained: Sequence[Clause]) -> Change:
     bearing = [clause.sentence for clause in unexplained[:_MOST_SEARCHED] if _may_be_about(clause, change)]
     quote = " … ".join(dict.fromkeys((*change.quote.split(" … "), *bearing[:_MOST_QUOTED])))
     note = "Some words of this mail were not understood. Read them before you accept this."
-    return change.model_copy(update={"is_marked": True, "quote": quote, "notes": (*change.notes, note)})
+    return change.model_copy(
+        update={"is_marked": True, "quote": quote, "notes": tuple(dict.fromkeys((*change.notes, note)))}
+    )
 
 
 def _may_be_about(clause: Clause, change: Change) -> bool:

@@ -1,8 +1,9 @@
 """Works out all that one mail would change from its reading: order lines, prices, quotes and facts on the supplier."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
 
+from leeway.domain.artifacts import Disagreement, Question, QuotedFact
 from leeway.domain.readings import Clause, Reading
 from leeway.domain.supplier_facts import STOPPAGES, SupplierFact
 from leeway.domain.words import one_line
@@ -26,6 +27,18 @@ class MailNews:
     quotes: tuple[MailedQuote, ...]
     supplier_facts: tuple[SupplierFact, ...]
     says_something: bool
+    question: Question | None
+    facts: tuple[QuotedFact, ...]
+    conflicts: tuple[Disagreement, ...]
+    at_odds: frozenset[tuple[int, int]]
+    """The passage and start of each clause that doesn't fit the changes or the records. The network cannot clear it."""
+
+    def with_marks(self, doubted: Iterable[Clause]) -> "MailNews":
+        reading = doubts.with_marks(self.reading, doubted)
+        changes = tuple(doubts.marked(change, reading.unexplained) for change in self.changes)
+        return replace(
+            self, reading=reading, changes=changes, says_something=self.says_something or bool(reading.unexplained)
+        )
 
 
 def news_in(reading: Reading, builder: ChangeBuilder, asked: Sequence[RequestLine] | None) -> MailNews:
@@ -43,23 +56,28 @@ def news_in(reading: Reading, builder: ChangeBuilder, asked: Sequence[RequestLin
     quotes = () if asked is None else tuple(QuoteBuilder(builder, asked).quotes(of_quote))
     supplier_facts = _supplier_facts(reading, builder)
     has_news = bool(gathered.statements or builder.changes or supplier_facts or is_quote or resolver.asker.open)
-    doubted = (
+    of_wording = (
         *gathered.doubted,
         *builder.doubted,
-        *doubts.of_whole_orders(gathered.statements, builder),
-        *doubts.of_other_subjects(gathered.statements),
         *doubts.of_other_dates(reading, gathered.statements),
         *doubts.with_loose_values(reading),
-        *doubts.mishaps_with_no_effect(reading, gathered.statements),
         *doubts.without_their_news(reading, has_news=has_news, is_quote=is_quote),
+    )
+    at_odds = (
+        *builder.at_odds,
+        *doubts.of_whole_orders(gathered.statements, builder),
+        *doubts.of_other_subjects(gathered.statements),
+        *doubts.mishaps_with_no_effect(reading, gathered.statements),
         *doubts.at_odds_with_changes(reading, builder, supplier_facts),
         *(() if is_quote else doubts.of_lines_with_no_news(reading, builder)),
     )
-    reading = doubts.with_marks(reading, doubted)
+    reading = doubts.with_marks(reading, (*at_odds, *(one for one in of_wording if one.explained_by != "network")))
     unexplained = reading.unexplained
     changes = tuple(doubts.marked(change, unexplained) for change in builder.changes.values())
     says_something = has_news or bool(unexplained) or any(reading.claims("payment", "appointment", "all_is_well"))
-    return MailNews(reading, changes, quotes, supplier_facts, says_something)
+    question, facts, conflicts = resolver.asker.open, tuple(builder.facts), tuple(builder.conflicts)
+    places = frozenset((clause.passage, clause.start) for clause in at_odds)
+    return MailNews(reading, changes, quotes, supplier_facts, says_something, question, facts, conflicts, places)
 
 
 def _supplier_facts(reading: Reading, builder: ChangeBuilder) -> tuple[SupplierFact, ...]:

@@ -28,7 +28,7 @@ def add_price_changes(builder: ChangeBuilder, reading: Reading) -> None:
     for clause, claim in reading.claims(*PRICE_CLAIMS):
         is_unsure = claim.qualifiers and claim.is_guess
         if is_unsure or len(days) > 1 or clause.sentence in offered:
-            builder.doubted.append(clause)
+            builder.at_odds.append(clause)
         if not is_unsure:
             with suppress(Unsettled):
                 _NewPrice(builder, clause, claim, min(days, default=None)).add()

@@ -4,6 +4,7 @@ import asyncio
 import re
 from collections.abc import Iterator
 from datetime import date, datetime
+from functools import partial
 from typing import ClassVar, NamedTuple
 
 from leeway.cases.inbox_reader import ReaderContext
@@ -20,6 +21,8 @@ from leeway.purchasing.mail.claims import CLAIM_SET, NEWS
 from leeway.purchasing.mail.finders import MailFinder
 from leeway.purchasing.mail.line_resolver import LineResolver
 from leeway.purchasing.mail.mailed_units import MailedUnits
+from leeway.purchasing.mail.network.opinion import Opinion, opinion_on
+from leeway.purchasing.mail.network.review import Review
 from leeway.purchasing.mail.news import MailNews, news_in
 from leeway.purchasing.mail.order_book import OrderBook
 from leeway.purchasing.mail.questions import Asker
@@ -83,8 +86,12 @@ class SupplierMailReader:
 
     async def understand(self, artifact: Artifact) -> Interpretation:
         mail = await asyncio.to_thread(self._mail, artifact)
-        reading = await mail.prose.read(self._runtime, artifact.id)
-        return await asyncio.to_thread(self._interpret, mail, reading)
+        by_rules = await asyncio.to_thread(mail.prose.by_rules)
+        opinion = await asyncio.to_thread(self._opinion, mail, by_rules)
+        news = await asyncio.to_thread(self._reviewed, mail, by_rules, opinion)
+        if news.reading.unexplained and (reading := await mail.prose.read(self._runtime, artifact.id)) != by_rules:
+            news = await asyncio.to_thread(self._reviewed, mail, reading, opinion)
+        return await asyncio.to_thread(self._interpret, mail, news)
 
     def _is_supplier(self, address: str | None) -> bool:
         return self._senders.supplier_at(address) is not None
@@ -103,14 +110,29 @@ class SupplierMailReader:
             prose = prose if _lacks_subject(body.by_rules(), message.day) else body
         return _Mail(artifact, message, finder, prose)
 
-    def _interpret(self, mail: _Mail, reading: Reading) -> Interpretation:
-        artifact, message, supplier = mail.artifact, mail.message, mail.finder.supplier
-        asker = Asker(artifact.answers, message.day)
-        resolver = LineResolver(self._book, supplier, asker, reading)
+    def _opinion(self, mail: _Mail, reading: Reading) -> Opinion | None:
+        """The network knows nothing of quotes, nor of what a person has answered."""
+        is_quote = self._is_quote(mail, reading, is_a_reply=bool(mail.artifact.replies_to))
+        return None if is_quote or mail.artifact.answers else opinion_on(reading, mail.finder)
+
+    def _reviewed(self, mail: _Mail, reading: Reading, opinion: Opinion | None) -> MailNews:
+        """Once a person has corrected the mail, the network changes no claim."""
+        news = self._news_in(mail, reading)
+        if opinion is None:
+            return news
+        review = Review(news, opinion, self._book, partial(self._news_in, mail))
+        return (None if mail.artifact.corrections else review.settled()) or review.with_doubts()
+
+    def _news_in(self, mail: _Mail, reading: Reading) -> MailNews:
+        asker = Asker(mail.artifact.answers, mail.message.day)
+        resolver = LineResolver(self._book, mail.finder.supplier, asker, reading)
         builder = ChangeBuilder(resolver, MailedUnits(self._book.company, asker), self._policy.undated_balance_days)
         asked = [line for sent in self._answered for line in sent.lines if line.po is None]
-        is_quote = self._is_quote(mail, reading, is_a_reply=bool(artifact.replies_to))
-        news = news_in(reading, builder, asked if is_quote else None)
+        is_quote = self._is_quote(mail, reading, is_a_reply=bool(mail.artifact.replies_to))
+        return news_in(reading, builder, asked if is_quote else None)
+
+    def _interpret(self, mail: _Mail, news: MailNews) -> Interpretation:
+        artifact, message, supplier = mail.artifact, mail.message, mail.finder.supplier
         detail = SupplierMailDetail(
             written_at=min(message.sent_at or artifact.received_at, artifact.received_at),
             address=message.address,
@@ -122,10 +144,10 @@ class SupplierMailReader:
         )
         return Interpretation(
             kind=self.kind_name,
-            facts=(*builder.facts, *self._other_facts(mail, reading, builder)),
-            conflicts=tuple(builder.conflicts),
-            question=_question(artifact, asker, news),
-            read_by="model" if reading.used_model else "rules",
+            facts=(*news.facts, *self._other_facts(mail, news)),
+            conflicts=news.conflicts,
+            question=_question(artifact, news),
+            read_by="model" if news.reading.used_model else "rules",
             readings=(news.reading,),
             detail=detail.model_dump(mode="json"),
         )
@@ -152,13 +174,14 @@ class SupplierMailReader:
             names = {name for name, pattern in patterns.items() if re.search(rf"(?<!\w){pattern}(?!\w)", text)}
         return names.pop() if len(names) == 1 else None
 
-    def _other_facts(self, mail: _Mail, reading: Reading, builder: ChangeBuilder) -> Iterator[QuotedFact]:
-        known_orders, address = {fact.value for fact in builder.facts if fact.field == "po"}, mail.message.address
-        named = {order.value: order.text for clause in reading.clauses for order in clause.about.get("order", ())}
+    def _other_facts(self, mail: _Mail, news: MailNews) -> Iterator[QuotedFact]:
+        known_orders, address = {fact.value for fact in news.facts if fact.field == "po"}, mail.message.address
+        clauses = news.reading.clauses
+        named = {order.value: order.text for clause in clauses for order in clause.about.get("order", ())}
         for po, words in named.items():
             if po and po not in known_orders:
                 yield QuotedFact(field="po", value=po, quote=words, party=self._book.supplier_of(po))
-        suppliers = [change.supplier for change in builder.changes.values()] or [mail.finder.supplier or ""]
+        suppliers = [change.supplier for change in news.changes] or [mail.finder.supplier or ""]
         for supplier in dict.fromkeys(filter(None, suppliers)):
             if address and self._senders.judge(supplier, address).flag:
                 yield QuotedFact(field="unknown_sender", value=address, quote=address, party=supplier)
@@ -174,11 +197,11 @@ def _lacks_subject(body: Reading, day: date) -> bool:
     return not (has_news and lacking.isdisjoint(("date", "duration", "money", "percent", "order")))
 
 
-def _question(artifact: Artifact, asker: Asker, news: MailNews) -> Question | None:
+def _question(artifact: Artifact, news: MailNews) -> Question | None:
     """What is plain is taken at once, while the rest waits for its answer."""
-    if asker.open:
+    if news.question:
         is_taken = news.changes or news.quotes or news.supplier_facts or artifact.corrections
-        return asker.open.model_copy(update={"in_tray": not is_taken})
+        return news.question.model_copy(update={"in_tray": not is_taken})
     if news.says_something or artifact.answers or artifact.corrections:
         return None
     return Question(text="No new date, quantity, price or cancellation was found in it.")

@@ -112,6 +112,8 @@ class StatementBuilder:
         if not news:
             self._add_without_news(base)
         for claim in news:
+            if claim.read_by == "network" or (claim.read_by == "person" and len(news) > 1 and claim.all("quantity")):
+                base = replace(base, portion=_portion([claim]))
             about = {"order": only_order, **self._about(clause, claim)}
             self._add_news(replace(base, about=about, topic=_TOPICS[claim.type]), claim)
 
@@ -133,7 +135,7 @@ class StatementBuilder:
     def _is_of_the_goods(self, statement: Statement, claim: Claim) -> bool:
         """Returns false for what may be an invoice's or a material's date, and doubts that unless it is plain."""
         clause, previous = statement.clause, self._previous
-        if clause.explained_by == "person":
+        if clause.explained_by == "person" or claim.read_by == "network":
             return True
         subject = previous if "refers_back" in statement.flags else None
         if makes(subject, "payment") or not (clause.explained_by or statement.about["order"]):
@@ -210,6 +212,8 @@ class StatementBuilder:
         others = _letters(clause.text) - sum(_letters(record.text) for record in _records(clause))
         if not (last and heading and last.quote == heading.sentence and _records(clause)) or others > _LONGEST_JOINT:
             return False
+        if any(claim.read_by == "network" for claim in last.clause.claims):  # It names each line itself.
+            return False
         if "entry" not in last.flags:
             self.statements.pop()
         self.statements.append(replace(last, about=clause.about, flags=last.flags | {"entry"}))
@@ -218,6 +222,8 @@ class StatementBuilder:
     def _about(self, clause: Clause, claim: Claim) -> About:
         """Adds the first subjects of "the delivery of PO 1 and PO 2 is late", or the line that "that" means."""
         about = {name: claim.all(name) for name in RECORD_TYPES if claim.all(name)}
+        if claim.read_by == "network":
+            return about
         previous, records = self._previous, _records(clause)
         if previous and previous.sentence == clause.sentence and records and _records(previous):
             is_joined = 0 < records[0].start - _records(previous)[-1].end <= _LONGEST_JOINT + len(",  ")
@@ -240,8 +246,12 @@ class StatementBuilder:
 
 def portion_of(clause: Clause) -> Portion:
     """Returns how much of a line the clause speaks of. Of two quantities, the larger is the whole."""
-    types = {claim.type for claim in clause.claims}
-    counts = sorted((count for claim in clause.claims for count in claim.all("quantity")), key=units_in)
+    return _portion(clause.claims)
+
+
+def _portion(claims: Sequence[Claim]) -> Portion:
+    types = {claim.type for claim in claims}
+    counts = sorted((count for claim in claims for count in claim.all("quantity")), key=units_in)
     if not counts:
         is_unknown = "part" in types and types.isdisjoint(("rest", "half"))
         return Portion(share=0.5 if "half" in types else None, rest="rest" in types, unknown=is_unknown)

@@ -51,27 +51,27 @@ def period_of(claim: Claim, written_on: date) -> FactPeriod:
     first, last, since, reopens = map(claim.first, ("first_day", "last_day", "since", "reopens_on"))
     others = sorted(claim.all("dates"), key=lambda value: value.days[:1])
     used = [value for value in (first, last, since, reopens, *others) if value]
-    first_day = _start(first) if first else past_day(since, written_on) if since else None
+    first_day = first_day_of(first) if first else past_day(since, written_on) if since else None
     last_day = last.days[0] if last else _day_before(reopens) if reopens else None
     if last and last.least and first_day is None and not others and last.text[0].isdigit():
-        first_day = _start(last)
+        first_day = first_day_of(last)
     if first and first.least and last_day is None and not others and _is_range_of_days(first):
         last_day = first.days[0]
     day = None
     if len(others) > 1 or (others and others[0].least and claim.type != "recovery"):
-        first_day, last_day = first_day or _start(others[0]), last_day or others[-1].days[0]
+        first_day, last_day = first_day or first_day_of(others[0]), last_day or others[-1].days[0]
     elif others and first_day and not last_day and others[0].days[0] > first_day:
         last_day = others[0].days[0]
     elif others:
         # Nobody announces an insolvency for next Thursday, so a bare weekday is the last one.
         is_gone_by = claim.type == "insolvency" and others[0].vague
-        day = past_day(others[0], written_on) if is_gone_by else _start(others[0])
+        day = past_day(others[0], written_on) if is_gone_by else first_day_of(others[0])
     cautions = (f"“{value.text}” is read as {long_date_text(value.days[0])}." for value in used if value.value is None)
     duration = claim.first("duration")
     return FactPeriod(first_day, last_day, day, None if duration and duration.vague else duration, tuple(cautions))
 
 
-def _start(value: CandidateValue) -> date:
+def first_day_of(value: CandidateValue) -> date:
     return date.fromisoformat(value.least) if value.least else value.days[0]
 
 
@@ -87,7 +87,7 @@ def _day_before(reopens: CandidateValue) -> date:
 
 def past_day(since: CandidateValue, written_on: date) -> date:
     """Returns the day meant by "since Monday", which the finder took for the next Monday."""
-    day = min(_start(since), *since.days)
+    day = min(first_day_of(since), *since.days)
     if day <= written_on:
         return day
     return day - _WEEK if since.vague and day - _WEEK <= written_on else written_on

@@ -19,6 +19,7 @@ interface Props {
 }
 
 const isMarked = (clause: ClauseView) => clause.explained_by === null;
+const isGuessed = (clause: ClauseView) => clause.explained_by === "classifier" || clause.explained_by === "network";
 
 function editOf(reading: ReadingView, clause: ClauseView, claims: ClaimEdit[] | null = null): ClauseEdit {
   return { reading: reading.number, clause: clause.number, text: clause.text, claims };
@@ -123,7 +124,7 @@ function ClauseMeaning({ clause }: { clause: ClauseView }) {
       ) : (
         !clause.claims.length && (
           <Group gap={6}>
-            <Muted>{clause.explained_by === "classifier" ? "Probably harmless" : "Nothing that matters"}</Muted>
+            <Muted>{isGuessed(clause) ? "Probably harmless" : "Nothing that matters"}</Muted>
             <Tag>{READ_BY_LABELS[clause.explained_by]}</Tag>
           </Group>
         )
