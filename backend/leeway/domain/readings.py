@@ -110,6 +110,11 @@ class Clause(Record):
     chances: Mapping[str, float] = Field(default_factory=dict, exclude=True)
     """The classifier's, by topic, if it has an opinion. They are not stored."""
 
+    @property
+    def place(self) -> tuple[int, int]:
+        """Tells it from the text's other clauses, and sorts them."""
+        return self.passage, self.start
+
 
 class CorrectedClaim(Record):
     type: str

@@ -81,7 +81,7 @@ class ProseReader:
             claim_set=self.claim_set.name,
             passages=tuple(self._within_limit),
             candidates=self._candidates,
-            clauses=tuple(sorted(clauses, key=lambda clause: (clause.passage, clause.start))),
+            clauses=tuple(sorted(clauses, key=lambda clause: clause.place)),
             writer=self.writer,
         )
 

@@ -102,3 +102,21 @@ def test_a_confirmation_that_only_it_understands_takes_back_an_older_slip(desk, 
     entry = post(desk, mail("Para la PO-4471 seguimos con la fecha de siempre.", sent=day(0.1)))
     assert [claim["read_by"] for clause in clauses_of(desk, entry) for claim in clause["claims"]] == ["network"]
     assert dates_waiting(desk) == []
+
+
+@pytest.mark.parametrize(
+    "body",
+    [
+        "Yesterday I tell you we must reduce PO-4471 to 400 pcs, please forget it. You get full 500 pcs on 10 March.",
+        "PO-4471 will be with you on 13 March.\n\nAl\n\nP.S. The forwarder just called, he has no truck. So 16.",
+        "Für die drei im Januar reklamierten Lager schreiben wir Ihnen 12,00 gut. PO-4471 läuft planmäßig.",
+    ],
+)
+def test_what_is_taken_back_or_is_of_other_business_is_no_unmarked_change(body):
+    summary = summarize(read(mail(body)))
+    assert summary in ("", "4471 03-16") or summary.endswith("ASK")
+
+
+@pytest.mark.parametrize("value", ["9" * 15, "$" + "9" * 15 + " billion", "99999999 working days", "0 pcs", "9999999%"])
+def test_an_absurd_value_is_left_to_a_person(value):
+    assert summarize(read(mail(f"PO-4471 is now {value} and we zorble it."))).endswith("ASK")

@@ -120,9 +120,9 @@ def of_other_dates(reading: Reading, statements: Sequence[Statement]) -> Iterato
     Such a date follows talk of papers, or stands bare after talk of a payment or a visit. Or it is beside unknown
     words in a clause that says nothing changes, as in "the audit on 10 March won't affect us".
     """
-    stated = {(statement.clause.passage, statement.clause.start) for statement in statements}
+    stated = {statement.clause.place for statement in statements}
     for previous, clause in zip((None, *reading.clauses), reading.clauses, strict=False):
-        if (clause.passage, clause.start) not in stated or all(value.type != "date" for value in clause.candidates):
+        if clause.place not in stated or all(value.type != "date" for value in clause.candidates):
             continue
         before = previous if previous and previous.sentence == clause.sentence else None
         other_characters = len(clause.text) - sum(len(value.text) for value in clause.candidates)
@@ -153,15 +153,15 @@ def mishaps_with_no_effect(reading: Reading, statements: Sequence[Statement]) ->
     if statements and is_all_well and not any(reading.claims(*MAIL_FACTS, *PRICE_CLAIMS)):
         last = statements[-1].clause
         for clause, _ in reading.claims("mishap"):
-            if (clause.passage, clause.start) >= (last.passage, last.start):
+            if clause.place >= last.place:
                 yield clause
 
 
 def with_marks(reading: Reading, doubted: Iterable[Clause]) -> Reading:
     """Returns the reading with those clauses unexplained, unless a person has said what they claim."""
-    places = {(clause.passage, clause.start) for clause in doubted if clause.explained_by != "person"}
+    places = {clause.place for clause in doubted if clause.explained_by != "person"}
     clauses = (
-        clause.model_copy(update={"explained_by": None}) if (clause.passage, clause.start) in places else clause
+        clause.model_copy(update={"explained_by": None}) if clause.place in places else clause
         for clause in reading.clauses
     )
     return reading.model_copy(update={"clauses": tuple(clauses)})

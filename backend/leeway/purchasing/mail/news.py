@@ -31,7 +31,7 @@ class MailNews:
     facts: tuple[QuotedFact, ...]
     conflicts: tuple[Disagreement, ...]
     at_odds: frozenset[tuple[int, int]]
-    """The passage and start of each clause that doesn't fit the changes or the records. The network cannot clear it."""
+    """The place of each clause that doesn't fit the changes or the records. The network cannot clear it."""
 
     def with_marks(self, doubted: Iterable[Clause]) -> "MailNews":
         reading = doubts.with_marks(self.reading, doubted)
@@ -76,7 +76,7 @@ def news_in(reading: Reading, builder: ChangeBuilder, asked: Sequence[RequestLin
     changes = tuple(doubts.marked(change, unexplained) for change in builder.changes.values())
     says_something = has_news or bool(unexplained) or any(reading.claims("payment", "appointment", "all_is_well"))
     question, facts, conflicts = resolver.asker.open, tuple(builder.facts), tuple(builder.conflicts)
-    places = frozenset((clause.passage, clause.start) for clause in at_odds)
+    places = frozenset(clause.place for clause in at_odds)
     return MailNews(reading, changes, quotes, supplier_facts, says_something, question, facts, conflicts, places)
 
 

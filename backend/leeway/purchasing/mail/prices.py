@@ -67,6 +67,8 @@ class _NewPrice:
             f"Whose price is {quote}?", {name: name for name in book.sellers(skus)}
         )
         offers, is_of_all = book.offers(supplier), any(claim.type == "all_prices" for claim in self.clause.claims)
+        if is_of_all and not any(item.text in self.clause.sentence for item in self.claim.all("item")):
+            skus = []  # An item of an earlier sentence does not narrow "all our prices".
         matching = [offer for offer in offers if offer["sku"] in skus] if skus else offers
         by_old_price = [offer for offer in matching if offer["unit_price"] in self._amounts("former")]
         matching = by_old_price or matching

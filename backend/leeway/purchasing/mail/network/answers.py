@@ -33,6 +33,10 @@ def answers_of(news: MailNews, lines: Sequence[MailedLine], book: OrderBook) -> 
     return answers
 
 
+def has_news(answers: MailAnswers) -> bool:
+    return any(any(own.values()) for own in answers.values())
+
+
 def delivery_answers(line: MailedLine, parts: Sequence[Part]) -> Answers:
     """Takes all that is still to come of the line."""
     if not parts:

@@ -29,11 +29,11 @@ def with_answers(reading: Reading, opinion: Opinion, answers: MailAnswers, *, ke
         )
         for token, claim in claims:
             clause = clause_of(reading, token)
-            added[clause.passage, clause.start].append(claim)
+            added[clause.place].append(claim)
     kept = _HARMLESS | _OF_FACTS if keeps_facts else _HARMLESS
 
     def rewritten(clause: Clause) -> Clause:
-        claims = (*(claim for claim in clause.claims if claim.type in kept), *added[clause.passage, clause.start])
+        claims = (*(claim for claim in clause.claims if claim.type in kept), *added[clause.place])
         if claims == clause.claims:
             return clause
         return clause.model_copy(update={"claims": claims, "explained_by": "network"})

@@ -104,10 +104,15 @@ def opinion_on(reading: Reading, finder: MailFinder) -> Opinion | None:
     return Opinion.on(LineFlags(tokens, lines, finder.book.names(line.sku for line in lines)), finder.written_on)
 
 
-def known_share(tokens: Sequence[Token]) -> float:
-    """Returns the share of the words that training met. Names and values don't count."""
+def known_share(tokens: Sequence[Token], *, by_meaning: bool = False) -> float:
+    """Returns the share of the words that training often met or, `by_meaning`, that have a vector.
+
+    Names and values don't count.
+    """
     words = [token for token in tokens if not token.word.candidate and "capital" not in token.flags]
-    return sum(map(load_networks()[0].encoding.knows, words)) / len(words) if words else 1
+    encoding = load_networks()[0].encoding
+    known = [token for token in words if encoding.knows(token) or (by_meaning and len(encoding.word_rows(token)))]
+    return len(known) / len(words) if words else 1
 
 
 def _lines(finder: MailFinder) -> list[MailedLine]:

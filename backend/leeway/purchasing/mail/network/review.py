@@ -5,24 +5,22 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 
 from leeway.domain.readings import Clause, Reading
-from leeway.purchasing.mail.network.answers import MailAnswers, answers_of
+from leeway.domain.words import one_line
+from leeway.purchasing.mail.claims import NEWS
+from leeway.purchasing.mail.network.answers import MailAnswers, answers_of, has_news
 from leeway.purchasing.mail.network.claims import with_answers
 from leeway.purchasing.mail.network.opinion import Opinion
-from leeway.purchasing.mail.network.options import OTHER, YES
-from leeway.purchasing.mail.network.vetoes import (
-    ClauseVetoes,
-    has_a_date_in_context,
-    has_other_units,
-    has_trouble_with_no_end,
-    may_overrule,
-)
+from leeway.purchasing.mail.network.options import FACTS, OTHER, YES
+from leeway.purchasing.mail.network.overruling import has_other_units, may_overrule
+from leeway.purchasing.mail.network.vetoes import Vetoes
 from leeway.purchasing.mail.news import MailNews
 from leeway.purchasing.mail.order_book import MailedLine, OrderBook
 from leeway.purchasing.mail.statements import makes
 
 _BEARS_OUT_THE_RULES, _OVERRULES_A_QUESTION, _OVERRULES_THEM = 0.6, 0.7, 0.97
 """Chances that the whole mail is read right and needs no person. They were set on `eval/prose/tuning*`."""
-_BEARS_OUT_A_MODEL, _DOUBTS_AN_ANSWER = 0.3, 0.05
+_BEARS_OUT_A_MODEL, _DOUBTS_AN_ANSWER = 0.3, 0.1
+_SHORT_MAIL_TOKENS = 24
 _CONFIRMS, _DOUBTS_A_CONFIRMATION, _BEARS_OUT_A_CONFIRMATION = 0.8, 0.1, 0.3
 
 
@@ -38,24 +36,24 @@ class Review:
         """Returns the news with fewer marks if the network comes to the same, or else its own if it is sure."""
         news, opinion, own = self.news, self.opinion, self.opinion.likeliest()
         if not news.question and _are_plain(self._read) and opinion.chance(self._read) >= _BEARS_OUT_THE_RULES:
-            return self._borne_out() if news.reading.unexplained else news
-        least = (
-            _OVERRULES_A_QUESTION
-            if own == self._read and any(any(one.values()) for one in own.values())
-            else _OVERRULES_THEM
-        )
-        is_sure = _are_plain(own) and opinion.chance(own) >= least and not has_trouble_with_no_end(own)
+            if news.reading.unexplained:
+                return self._borne_out()
+            vetoes = Vetoes(news, opinion, self._read, overrules=False)
+            return news.with_marks(filter(vetoes.is_a_loose_postscript, news.reading.clauses))
+        least = _OVERRULES_A_QUESTION if own == self._read and has_news(own) else _OVERRULES_THEM
+        is_sure = _are_plain(own) and opinion.chance(own) >= least
         return self._rewritten(own) if is_sure and may_overrule(news, opinion, own) else None
 
     def with_doubts(self) -> MailNews:
-        """Marks what the network reads otherwise, where the rules passed over words that they don't know."""
-        news, opinion = self.news, self.opinion
+        """Marks what the network reads otherwise. The rules do better on a short mail whose every word they know."""
+        news, clauses = self.news, self.news.reading.clauses
         if has_other_units(news.reading):
             return news
-        passed_over = [clause for clause in news.reading.clauses if clause.unknown_words and clause.chances]
-        doubted = [clause if clause in passed_over else passed_over[-1] for clause in self._doubted() if passed_over]
-        if opinion.chance(self._read) < _BEARS_OUT_A_MODEL:
-            doubted += (clause for clause in news.reading.clauses if clause.explained_by == "model")
+        explained = (clause for clause in clauses if clause.explained_by not in (None, "person"))
+        has_passed_over = any(clause.unknown_words and clause.chances for clause in explained)
+        doubted = list(self._doubted()) if has_passed_over or len(self.opinion.tokens) > _SHORT_MAIL_TOKENS else []
+        if self.opinion.chance(self._read) < _BEARS_OUT_A_MODEL:
+            doubted += (clause for clause in clauses if clause.explained_by == "model")
         return news.with_marks(doubted) if doubted else news
 
     @cached_property
@@ -68,8 +66,6 @@ class Review:
         return {line for line in self.opinion.lines if (line.po, line.line) in kept}
 
     def _borne_out(self) -> MailNews | None:
-        if has_trouble_with_no_end(self._read):
-            return None
         answers = self._with_confirmations(self._read)
         confirmed = {line for line, own in answers.items() if own.get("confirmed")}
         cleared = self._checked(self.news.reading, answers) if confirmed == self._confirmed_by_rules else None
@@ -78,24 +74,21 @@ class Review:
     def _rewritten(self, answers: MailAnswers) -> MailNews | None:
         answers = self._with_confirmations(answers)
         of_fact = {name: answer for name, answer in answers[None].items() if name.startswith("fact")}
-        reading = with_answers(
-            self.news.reading, self.opinion, answers, keeps_facts=of_fact.items() <= self._read[None].items()
-        )
-        return self._checked(reading, answers)
+        keeps_facts = of_fact.items() <= self._read[None].items()
+        return self._checked(with_answers(self.news.reading, self.opinion, answers, keeps_facts=keeps_facts), answers)
 
     def _checked(self, reading: Reading, answers: MailAnswers) -> MailNews | None:
         """The claims still go through the usual checks of units, currencies and dates, and must come to the same."""
-        at_odds = self.news.at_odds if answers == self._with_confirmations(self._read) else frozenset()
-        vetoes = map(
-            ClauseVetoes(self.news.reading, self.opinion, answers, at_odds).keeps_marked, self.news.reading.clauses
-        )
+        vetoes = Vetoes(self.news, self.opinion, answers, overrules=answers != self._with_confirmations(self._read))
         clauses = (
             clause.model_copy(update={"explained_by": None if is_vetoed else clause.explained_by or "network"})
-            for clause, is_vetoed in zip(reading.clauses, vetoes, strict=True)
+            for clause, is_vetoed in zip(
+                reading.clauses, map(vetoes.keep_marked, self.news.reading.clauses), strict=True
+            )
         )
         news = self.news_in(reading.model_copy(update={"clauses": tuple(clauses)}))
         is_same = self._with_confirmations(answers_of(news, self.opinion.lines, self.book)) == answers
-        says_something = news.says_something or not has_a_date_in_context(reading)
+        says_something = news.says_something or not _has_a_date_in_subject(reading)
         return replace(news, says_something=says_something) if is_same and not news.question else None
 
     def _with_confirmations(self, answers: MailAnswers) -> MailAnswers:
@@ -113,17 +106,34 @@ class Review:
         return chance >= _CONFIRMS and is_seen
 
     def _doubted(self) -> Iterator[Clause]:
-        """Yields the clause behind the network's answer, or else behind the rules', wherever they are far apart."""
+        """Yields the clauses behind each unlikely answer of the rules, and that behind the network's own."""
         opinion, own = self.opinion, self.opinion.likeliest()
         for subject, answers in self._read.items():
             for name, answer in answers.items():
-                is_open = answer == OTHER or (self.news.question and not name.startswith("fact"))
-                if not is_open and opinion.chances[subject, name].get(answer, 0) < _DOUBTS_AN_ANSWER:
-                    given = ((subject, name, either) for either in (own[subject].get(name), answer))
-                    yield from [opinion.clause_for(key, self.news.reading) for key in given if key in opinion.grounds][
-                        :1
-                    ]
+                is_asked = self.news.question and answer is None and not name.startswith("fact")
+                if not is_asked and opinion.chances[subject, name].get(answer, 0) < _DOUBTS_AN_ANSWER:
+                    if (key := (subject, name, own[subject].get(name))) in opinion.grounds:
+                        yield opinion.clause_for(key, self.news.reading)
+                    yield from self._sources(subject, name)
+
+    def _sources(self, line: MailedLine | None, question: str) -> Iterator[Clause]:
+        """Yields the clauses that the rules quote for their answer."""
+        if line:
+            quotes = [change.quote for change in self.news.changes if (change.po, change.line) == (line.po, line.line)]
+        else:
+            quotes = [fact.quote for fact in self.news.supplier_facts if question.startswith("fact")]
+        with_news = (clause for clause, _ in self.news.reading.claims(*NEWS))
+        return (clause for clause in with_news if any(one_line(clause.text) in one_line(quote) for quote in quotes))
 
 
 def _are_plain(answers: MailAnswers) -> bool:
-    return not answers[None]["person"] and all(OTHER not in own.values() for own in answers.values())
+    """Returns whether they hold all that the mail says. A trouble with no end needs a person."""
+    of_mail = answers[None]
+    has_no_end = of_mail["fact"] in FACTS and not (of_mail["fact_until"] or of_mail.get("fact_units"))
+    return not (of_mail["person"] or has_no_end or any(OTHER in own.values() for own in answers.values()))
+
+
+def _has_a_date_in_subject(reading: Reading) -> bool:
+    """A reply's subject claims nothing, and yet its writer may have put the news there."""
+    in_subject = reading.candidates[0] if reading.passages[0].is_context else ()
+    return any(value.type == "date" and not value.is_no_news for value in in_subject)

@@ -76,11 +76,7 @@ def tokens_of(
 
 
 def clause_of(reading: Reading, token: Token) -> Clause:
-    return next(
-        clause
-        for clause in reversed(reading.clauses)
-        if (clause.passage, clause.start) <= (token.passage, token.word.start)
-    )
+    return next(clause for clause in reversed(reading.clauses) if clause.place <= (token.passage, token.word.start))
 
 
 def _flags(text: str, value: CandidateValue | None, written_on: date) -> Iterator[str]:
