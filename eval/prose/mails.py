@@ -27,6 +27,7 @@ from leeway.supply.updates import Change
 
 RIGHT, NEEDLESSLY_HELPED = "read right with no help", "values right, but a clause marked or a question asked"
 HELPED, SILENTLY_WRONG = "wrong or missing, and marked or asked", "silently wrong"
+WHOLLY_UNMARKED = "silently wrong, in a mail with no mark or question on any order"
 _LABELLED_FACTS = ("closure", "strike", "insolvency", "quality_hold", "capacity_cap")
 _ORDER = re.compile(r"PO-\d+")
 _AS_OF = datetime(2026, 3, 2, tzinfo=UTC)
@@ -44,6 +45,8 @@ async def score(cases_file: Path, runtime: ModelRuntime, first: int | None) -> S
         verdict, differences = judge(case, interpretation, book)
         for measure in (RIGHT, NEEDLESSLY_HELPED, HELPED, SILENTLY_WRONG):
             scores.count(measure, verdict == measure)
+        is_marked = bool(interpretation.question or interpretation.unexplained_count)
+        scores.count(WHOLLY_UNMARKED, verdict == SILENTLY_WRONG and not is_marked)
         if verdict != RIGHT:
             marked = [clause.text for reading in interpretation.readings for clause in reading.unexplained]
             asked = interpretation.question and interpretation.question.text

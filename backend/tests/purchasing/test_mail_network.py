@@ -120,3 +120,9 @@ def test_what_is_taken_back_or_is_of_other_business_is_no_unmarked_change(body):
 @pytest.mark.parametrize("value", ["9" * 15, "$" + "9" * 15 + " billion", "99999999 working days", "0 pcs", "9999999%"])
 def test_an_absurd_value_is_left_to_a_person(value):
     assert summarize(read(mail(f"PO-4471 is now {value} and we zorble it."))).endswith("ASK")
+
+
+def test_its_reading_of_a_date_drops_no_closure_that_the_rules_found():
+    body = "1. Vessel for PO-4471 is changed by the liner, goods will arrive your warehouse on 1 April.\n"
+    interpretation = read(mail(f"{body}2. Our factory close for Songkran 11-16 April."))
+    assert [fact["type"] for fact in interpretation.detail["supplier_facts"]] == ["closure"]

@@ -18,6 +18,8 @@ def may_overrule(news: MailNews, opinion: Opinion, answers: MailAnswers) -> bool
         return False
     if any(reading.claims("offer", "no_commitment")) or (news.question and _has_an_ambiguous_date(reading)):
         return False
+    if any(fact.last_day and fact.certainty != "past" for fact in news.supplier_facts) and not answers[None]["fact"]:
+        return False
     if not has_news(answers):
         return not _may_have_news(news)
     return all(_is_singled_out(line, reading, opinion) for line in opinion.lines if any(answers[line].values()))
