@@ -126,3 +126,9 @@ def test_its_reading_of_a_date_drops_no_closure_that_the_rules_found():
     body = "1. Vessel for PO-4471 is changed by the liner, goods will arrive your warehouse on 1 April.\n"
     interpretation = read(mail(f"{body}2. Our factory close for Songkran 11-16 April."))
     assert [fact["type"] for fact in interpretation.detail["supplier_facts"]] == ["closure"]
+
+
+def test_where_it_is_less_sure_it_improves_a_marked_guess_and_leaves_it_marked(monkeypatch):
+    monkeypatch.setattr("leeway.purchasing.mail.network.review._OVERRULES_THEM", 1.01)
+    body = "After sorting we have 480 good pieces, so we close PO-4471 with 480. The date stays."
+    assert summarize(read(mail(body))) == "4471 480@03-10; ASK"

@@ -56,15 +56,12 @@ def corrections_after(
     by_position = {(edit.reading, edit.clause): edit for edit in edits.clauses}
     of_model, of_person = [], []
     for number, reading in enumerate(readings):
-        is_by_network = any(clause.explained_by == "network" for clause in reading.clauses)
+        is_by_network = any("network" in _readers(clause) for clause in reading.clauses)
         for index, (clause, unchanged) in enumerate(as_corrections(reading)):
             if own_edit := by_position.get((number, index)):
                 of_person.append(_edited(unchanged, clause, own_edit))
                 _require_authority(person, clause, of_person[-1])
-            elif is_by_network or {"model", "network"} & {
-                clause.explained_by,
-                *(claim.read_by for claim in clause.claims),
-            }:
+            elif is_by_network or "model" in _readers(clause):
                 of_model.append(unchanged)
     return tuple({_key(correction): correction for correction in (*of_model, *earlier, *of_person)}.values())
 
@@ -85,6 +82,10 @@ def as_corrections(reading: Reading) -> Iterator[tuple[Clause, Correction]]:
         )
         yield clause, unchanged
         seen[words] += 1
+
+
+def _readers(clause: Clause) -> set[str | None]:
+    return {clause.explained_by, *(claim.read_by for claim in clause.claims)}
 
 
 def _edited(unchanged: Correction, clause: Clause, edit: ClauseEdit) -> Correction:

@@ -5,7 +5,7 @@ import type { Format } from "@/ui/contexts";
 export const READ_BY_LABELS: Record<ClaimView["read_by"], string> = {
   rules: "By rules",
   classifier: "By the classifier",
-  network: "By the network",
+  network: "By the neural network",
   model: "By a model",
   person: "By a person",
 };

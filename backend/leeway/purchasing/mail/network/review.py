@@ -17,7 +17,7 @@ from leeway.purchasing.mail.news import MailNews
 from leeway.purchasing.mail.order_book import MailedLine, OrderBook
 from leeway.purchasing.mail.statements import makes
 
-_BEARS_OUT_THE_RULES, _OVERRULES_A_QUESTION, _OVERRULES_THEM = 0.6, 0.7, 0.97
+_BEARS_OUT_THE_RULES, _OVERRULES_A_QUESTION, _IMPROVES_A_GUESS, _OVERRULES_THEM = 0.6, 0.7, 0.8, 0.97
 """Chances that the whole mail is read right and needs no person. They were set on `eval/prose/tuning*`."""
 _BEARS_OUT_A_MODEL, _DOUBTS_AN_ANSWER = 0.3, 0.1
 _SHORT_MAIL_TOKENS = 24
@@ -33,16 +33,22 @@ class Review:
     news_in: Callable[[Reading], MailNews]
 
     def settled(self) -> MailNews | None:
-        """Returns the news with fewer marks if the network comes to the same, or else its own if it is sure."""
+        """Returns the news with fewer marks if the network comes to the same, or else its own if that is likely."""
         news, opinion, own = self.news, self.opinion, self.opinion.likeliest()
         if not news.question and _are_plain(self._read) and opinion.chance(self._read) >= _BEARS_OUT_THE_RULES:
             if news.reading.unexplained:
                 return self._borne_out()
             vetoes = Vetoes(news, opinion, self._read, overrules=False)
             return news.with_marks(filter(vetoes.is_a_loose_postscript, news.reading.clauses))
-        least = _OVERRULES_A_QUESTION if own == self._read and has_news(own) else _OVERRULES_THEM
-        is_sure = _are_plain(own) and opinion.chance(own) >= least
-        return self._rewritten(own) if is_sure and may_overrule(news, opinion, own) else None
+        if not (_are_plain(own) and may_overrule(news, opinion, own)):
+            return None
+        if opinion.chance(own) >= (_OVERRULES_A_QUESTION if own == self._read and has_news(own) else _OVERRULES_THEM):
+            return self._rewritten(own)
+        is_a_better_guess = has_news(self._read) and has_news(own) and opinion.chance(own) >= _IMPROVES_A_GUESS
+        if is_a_better_guess and not news.question and (guess := self._rewritten(own)):
+            guessed = (clause for clause, claim in guess.reading.claims() if claim.read_by == "network")
+            return guess.with_marks((*news.reading.unexplained, *guessed))
+        return None
 
     def with_doubts(self) -> MailNews:
         """Marks what the network reads otherwise. The rules do better on a short mail whose every word they know."""
