@@ -8,8 +8,10 @@ import pytest
 from leeway.purchasing.mail.network.line_flags import LineFlags
 from leeway.purchasing.mail.network.lstm import WEIGHTS_FILE
 from leeway.purchasing.mail.network.opinion import Opinion
+from testkit.closed_questions import saying_yes
 from testkit.companies import company, day, item, line
 from testkit.folders import suppliers
+from testkit.model_server import ModelServer
 from testkit.readings import clauses_of, correct
 from testkit.supplier_mail import mail, post, read, summarize
 from training.network.examples import mail_example
@@ -132,3 +134,11 @@ def test_where_it_is_less_sure_it_improves_a_marked_guess_and_leaves_it_marked(m
     monkeypatch.setattr("leeway.purchasing.mail.network.review._OVERRULES_THEM", 1.01)
     body = "After sorting we have 480 good pieces, so we close PO-4471 with 480. The date stays."
     assert summarize(read(mail(body))) == "4471 480@03-10; ASK"
+
+
+def test_a_trouble_that_only_a_model_sees_is_dropped():
+    body = "PO-4471 moves to 24 March. Would your engineers take a rougher finish?"
+    with ModelServer() as server:
+        server.answers["reader"] = saying_yes("problem", "closed or stopped")
+        interpretation = read(mail(body), settings=server.settings())
+    assert (summarize(interpretation), interpretation.detail["supplier_facts"]) == ("4471 03-24; ASK", [])

@@ -22,7 +22,7 @@ from leeway.purchasing.mail.finders import MailFinder
 from leeway.purchasing.mail.line_resolver import LineResolver
 from leeway.purchasing.mail.mailed_units import MailedUnits
 from leeway.purchasing.mail.network.opinion import Opinion, opinion_on
-from leeway.purchasing.mail.network.review import Review
+from leeway.purchasing.mail.network.review import Review, is_far_likelier
 from leeway.purchasing.mail.news import MailNews, news_in
 from leeway.purchasing.mail.order_book import OrderBook
 from leeway.purchasing.mail.questions import Asker
@@ -90,7 +90,8 @@ class SupplierMailReader:
         opinion = await asyncio.to_thread(self._opinion, mail, by_rules)
         news = await asyncio.to_thread(self._reviewed, mail, by_rules, opinion)
         if news.reading.unexplained and (reading := await mail.prose.read(self._runtime, artifact.id)) != by_rules:
-            news = await asyncio.to_thread(self._reviewed, mail, reading, opinion)
+            with_model = await asyncio.to_thread(self._reviewed, mail, reading, opinion)
+            news = news if opinion and is_far_likelier(news, with_model, opinion, self._book) else with_model
         return await asyncio.to_thread(self._interpret, mail, news)
 
     def _is_supplier(self, address: str | None) -> bool:

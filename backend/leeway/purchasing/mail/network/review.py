@@ -20,7 +20,7 @@ from leeway.purchasing.mail.statements import makes
 _BEARS_OUT_THE_RULES, _OVERRULES_A_QUESTION, _IMPROVES_A_GUESS, _OVERRULES_THEM = 0.6, 0.7, 0.8, 0.97
 """Chances that the whole mail is read right and needs no person. They were set on `eval/prose/tuning*`."""
 _BEARS_OUT_A_MODEL, _DOUBTS_AN_ANSWER = 0.3, 0.1
-_SHORT_MAIL_TOKENS = 24
+_SHORT_MAIL_TOKENS, _FAR_LIKELIER = 24, 10
 _CONFIRMS, _DOUBTS_A_CONFIRMATION, _BEARS_OUT_A_CONFIRMATION = 0.8, 0.1, 0.3
 
 
@@ -130,6 +130,12 @@ class Review:
             quotes = [fact.quote for fact in self.news.supplier_facts if question.startswith("fact")]
         with_news = (clause for clause, _ in self.news.reading.claims(*NEWS))
         return (clause for clause in with_news if any(one_line(clause.text) in one_line(quote) for quote in quotes))
+
+
+def is_far_likelier(news: MailNews, other: MailNews, opinion: Opinion, book: OrderBook) -> bool:
+    """A small model often adds a trouble that the mail doesn't tell of. The news is then better without it."""
+    first, second = (opinion.chance(answers_of(one, opinion.lines, book)) for one in (news, other))
+    return first > _FAR_LIKELIER * second
 
 
 def _are_plain(answers: MailAnswers) -> bool:
