@@ -10,7 +10,7 @@ from numpy.typing import ArrayLike, NDArray
 from torch import Tensor
 
 from leeway.purchasing.mail.network.lstm import Encoding
-from leeway.purchasing.mail.network.options import Option
+from leeway.purchasing.mail.network.options import AnswerOption
 from training.network.examples import Example
 
 _IDLE_SHARE = 0.3
@@ -41,7 +41,7 @@ class Numbered:
     def of(cls, example: Example, encoding: Encoding, topics: Sequence[str]) -> "Numbered":
         columns = {name: column for column, name in enumerate(encoding.outputs)}
 
-        def place(option: Option) -> int:
+        def place(option: AnswerOption) -> int:
             row = 0 if option.token is None else option.token + 1
             return _ANY_TOKEN + row * len(columns) + columns[option.output] if option.output else _FIRST_OPTION
 

@@ -9,8 +9,8 @@ from leeway.extraction.documents.subjects import is_reply
 from leeway.purchasing.mail.finders import MailFinder
 from leeway.purchasing.mail.network.answers import Answers
 from leeway.purchasing.mail.network.line_flags import LineFlags
-from leeway.purchasing.mail.network.options import OTHER, YES, Option, Questions, line_questions, mail_questions
-from leeway.purchasing.mail.network.tokens import Token, tokens_of
+from leeway.purchasing.mail.network.options import OTHER, YES, AnswerOption, Questions, line_questions, mail_questions
+from leeway.purchasing.mail.network.tokens import MailToken, tokens_of
 from training.labelled_text import LabelledMessage, Topics
 from training.network.labelled_mails import LabelledMail, order_book
 
@@ -19,8 +19,8 @@ _NO_ORDERS, _ANY_DAY = order_book("", []), date(2026, 1, 1)
 
 @dataclass(frozen=True)
 class Choice:
-    options: Sequence[Option]
-    right: Sequence[Option]
+    options: Sequence[AnswerOption]
+    right: Sequence[AnswerOption]
 
 
 @dataclass(frozen=True)
@@ -40,7 +40,7 @@ class Pass:
 
 @dataclass(frozen=True)
 class Example:
-    tokens: Sequence[Token]
+    tokens: Sequence[MailToken]
     passes: Sequence[Pass] = ()
     topics: Sequence[Topics] = field(default=())
     """Each token's, in text that was labelled by topic."""
@@ -52,12 +52,12 @@ def mail_example(mail: LabelledMail) -> Example:
     return example_of(mail, tokens_of(passages, [finder(passage.text) for passage in passages], mail.written_on))
 
 
-def example_of(mail: LabelledMail, tokens: Sequence[Token]) -> Example:
+def example_of(mail: LabelledMail, tokens: Sequence[MailToken]) -> Example:
     lines = [line for line in mail.answers if line]
     flags = LineFlags(tokens, lines, mail.book.names(line.sku for line in lines))
     of_mail = dict(_choices(mail_questions(tokens, mail.written_on), mail.answers[None]))
     bracketed = [
-        Option(YES, "person", at)
+        AnswerOption(YES, "person", at)
         for at, token in enumerate(tokens)
         if token.passage and any(token.word.start in span for span in mail.for_a_person)
     ]

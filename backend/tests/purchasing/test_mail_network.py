@@ -137,8 +137,8 @@ def test_where_it_is_less_sure_it_improves_a_marked_guess_and_leaves_it_marked(m
 
 
 def test_a_trouble_that_only_a_model_sees_is_dropped():
-    body = "PO-4471 moves to 24 March. Would your engineers take a rougher finish?"
+    body = "PO-4471 moves to 24 March. Please send the new drawings."
     with ModelServer() as server:
-        server.answers["reader"] = saying_yes("problem", "closed or stopped")
+        server.answers["reader"] = saying_yes("news about", "problem", "closed or stopped")
         interpretation = read(mail(body), settings=server.settings())
     assert (summarize(interpretation), interpretation.detail["supplier_facts"]) == ("4471 03-24; ASK", [])

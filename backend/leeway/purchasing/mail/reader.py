@@ -22,7 +22,7 @@ from leeway.purchasing.mail.finders import MailFinder
 from leeway.purchasing.mail.line_resolver import LineResolver
 from leeway.purchasing.mail.mailed_units import MailedUnits
 from leeway.purchasing.mail.network.opinion import Opinion, opinion_on
-from leeway.purchasing.mail.network.review import Review, is_far_likelier
+from leeway.purchasing.mail.network.review import NetworkReview, is_far_likelier
 from leeway.purchasing.mail.news import MailNews, news_in
 from leeway.purchasing.mail.order_book import OrderBook
 from leeway.purchasing.mail.questions import Asker
@@ -121,7 +121,7 @@ class SupplierMailReader:
         news = self._news_in(mail, reading)
         if opinion is None:
             return news
-        review = Review(news, opinion, self._book, partial(self._news_in, mail))
+        review = NetworkReview(news, opinion, self._book, partial(self._news_in, mail))
         return (None if mail.artifact.corrections else review.settled()) or review.with_doubts()
 
     def _news_in(self, mail: _Mail, reading: Reading) -> MailNews:

@@ -11,7 +11,7 @@ from leeway.extraction.claim_sets import load_claim_set
 from leeway.purchasing.mail.network.answers import Answers, MailAnswers
 from leeway.purchasing.mail.network.opinion import Opinion, Subject
 from leeway.purchasing.mail.network.options import Answer
-from leeway.purchasing.mail.network.tokens import Token, clause_of
+from leeway.purchasing.mail.network.tokens import MailToken, clause_of
 from leeway.purchasing.mail.order_book import MailedLine
 
 _OF_FACTS = frozenset(load_claim_set("supplier_facts", "leeway.supply.supplier_facts").claims)
@@ -46,7 +46,7 @@ class _ClaimWriter:
         self._answers = answers
         self._grounds = {name: opinion.grounds.get((subject, name, answer)) for name, answer in answers.items()}
 
-    def of_line(self, line: MailedLine) -> Iterator[tuple[Token, Claim]]:
+    def of_line(self, line: MailedLine) -> Iterator[tuple[MailToken, Claim]]:
         about: _ValuesByName = {"order": (_value("order", line.po),)}
         about |= {"line": (_value("line", line.line),)} if line.line else {"item": (_value("item", line.sku),)}
         match self._answers["delivery"]:
@@ -69,7 +69,7 @@ class _ClaimWriter:
         if self._answers["price"]:
             yield self._claim("price", "price", about | self._values(amount="price"))
 
-    def of_prices(self) -> Iterator[tuple[Token, Claim]]:
+    def of_prices(self) -> Iterator[tuple[MailToken, Claim]]:
         if isinstance(percent := self._answers["prices"], Decimal):
             claim_type = "price_rise" if percent > 0 else "price_cut"
             yield self._claim(claim_type, "prices", {"percent": (self._as_written("prices", abs(percent)),)})
@@ -77,7 +77,7 @@ class _ClaimWriter:
             if self._answers["prices_from"]:
                 yield self._claim("takes_effect", "prices_from", self._values(when="prices_from"))
 
-    def of_fact(self) -> Iterator[tuple[Token, Claim]]:
+    def of_fact(self) -> Iterator[tuple[MailToken, Claim]]:
         if fact_type := self._answers["fact"]:
             first = "dates" if fact_type == "insolvency" else "first_day"
             values = self._values(**{first: "fact_from"}, last_day="fact_until", units="fact_units")
@@ -86,7 +86,7 @@ class _ClaimWriter:
     def _rest(self, line: MailedLine, question: str) -> _ValuesByName:
         return {"quantity": (_value("quantity", Decimal(str(line.to_come)) - Decimal(str(self._answers[question]))),)}
 
-    def _claim(self, claim_type: str, question: str, values: _ValuesByName) -> tuple[Token, Claim]:
+    def _claim(self, claim_type: str, question: str, values: _ValuesByName) -> tuple[MailToken, Claim]:
         token = self._grounds[question]
         assert token
         return token, Claim(type=claim_type, values=values, read_by="network")

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from leeway.domain.readings import CandidateValue
 from leeway.extraction.calendar import in_likely_month, monday_of
-from leeway.purchasing.mail.network.tokens import Token
+from leeway.purchasing.mail.network.tokens import MailToken
 
 _DAY, _HALF_A_MONTH = timedelta(days=1), timedelta(days=14)
 _LONGEST_MONTH = 31
@@ -19,7 +19,7 @@ class PossibleDay(NamedTuple):
     day: date
 
 
-def days_in_context(tokens: Sequence[Token], written_on: date, due_on: date) -> Iterator[PossibleDay]:
+def days_in_context(tokens: Sequence[MailToken], written_on: date, due_on: date) -> Iterator[PossibleDay]:
     """Yields "the 23rd", "Friday" or a bare "23" as counted from today, the date before it, and the due date."""
     previous = written_on
     for at, token in enumerate(tokens):

@@ -8,7 +8,7 @@ from math import isclose, log
 
 from leeway.extraction.candidates import shift_of
 from leeway.extraction.words import words_of
-from leeway.purchasing.mail.network.tokens import Token
+from leeway.purchasing.mail.network.tokens import MailToken
 from leeway.purchasing.mail.order_book import MailedLine
 
 _SENTENCE_ENDS = ("stop", "question", "line break", "last")
@@ -21,7 +21,7 @@ _DAYS_LATER = (-8, -1, 0, 3, 10, 30)
 
 @dataclass(frozen=True)
 class LineFlags:
-    tokens: Sequence[Token]
+    tokens: Sequence[MailToken]
     lines: Sequence[MailedLine]
     item_names: Mapping[str, str]
 
@@ -60,7 +60,7 @@ class LineFlags:
             if len(skus) == 1 and not token.is_context
         }
 
-    def _name(self, token: Token, skus: set[str], line: MailedLine) -> str | None:
+    def _name(self, token: MailToken, skus: set[str], line: MailedLine) -> str | None:
         """Returns whose record the token names, if any."""
         if order := token.value("order"):
             return "own order" if line.po in order.values else "another's order"
@@ -105,7 +105,7 @@ class LineFlags:
     def _numbers(self) -> set[float]:
         return {number for token in self.tokens for number in token.numbers}
 
-    def _on_any_record(self, token: Token) -> Iterator[str]:
+    def _on_any_record(self, token: MailToken) -> Iterator[str]:
         if when := token.value("date"):
             yield from ["some date"] if any(line.latest_date in when.days for line in self.lines) else []
             yield from ["latest in mail"] if max(self._days) in when.days else []
@@ -114,7 +114,7 @@ class LineFlags:
             yield from ["some quantity"] if any(number == line.to_come for line in self.lines) else []
             yield from ["some price"] if any(number == _price(line) for line in self.lines) else []
 
-    def _on_record(self, token: Token, line: MailedLine) -> Iterator[str]:
+    def _on_record(self, token: MailToken, line: MailedLine) -> Iterator[str]:
         if when := token.value("date"):
             days = min(((day - line.latest_date).days for day in when.days), key=abs)
             yield "own date" if days == 0 else f"later by {sum(days > limit for limit in _DAYS_LATER)}"

@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from leeway.extraction.classifier import feature_hash, word_feature
-from leeway.purchasing.mail.network.tokens import Token
+from leeway.purchasing.mail.network.tokens import MailToken
 
 Floats = NDArray[np.float32]
 
@@ -28,13 +28,13 @@ class Encoding:
     flags: Sequence[str]
     outputs: Sequence[str]
 
-    def word_rows(self, token: Token) -> NDArray[np.intp]:
+    def word_rows(self, token: MailToken) -> NDArray[np.intp]:
         return _rows(self.word_hashes, token.keys)
 
-    def piece_rows(self, token: Token) -> NDArray[np.intp]:
+    def piece_rows(self, token: MailToken) -> NDArray[np.intp]:
         return _rows(self.piece_hashes, pieces_of(token))
 
-    def knows(self, token: Token) -> bool:
+    def knows(self, token: MailToken) -> bool:
         return len(_rows(self.piece_hashes, map(word_feature, token.keys))) > 0
 
     def flag_matrix(self, flags: Sequence[Set[str]]) -> NDArray[np.bool_]:
@@ -54,7 +54,7 @@ class Network:
     weights: Mapping[str, NDArray[np.float16]]
     """By their names in PyTorch."""
 
-    def scores(self, tokens: Sequence[Token], passes: Sequence[Sequence[Set[str]]]) -> Floats:
+    def scores(self, tokens: Sequence[MailToken], passes: Sequence[Sequence[Set[str]]]) -> Floats:
         """Takes each token's flags in each pass. Returns the score of each output, by pass and token."""
         encoding = self.encoding
         vectors = _means(encoding.word_vectors, map(encoding.word_rows, tokens))
@@ -107,7 +107,7 @@ def load_networks() -> list[Network]:
     ]
 
 
-def pieces_of(token: Token) -> list[str]:
+def pieces_of(token: MailToken) -> list[str]:
     marked = [f"<{key}>" for key in token.keys if len(key) >= _RUN_LETTERS]
     runs = (word[at : at + _RUN_LETTERS] for word in marked for at in range(len(word) - _RUN_LETTERS + 1))
     return [*map(word_feature, token.keys), *runs]

@@ -13,8 +13,15 @@ from leeway.purchasing.mail.finders import MailFinder
 from leeway.purchasing.mail.network.answers import Answers, MailAnswers
 from leeway.purchasing.mail.network.line_flags import LineFlags
 from leeway.purchasing.mail.network.lstm import Floats, load_networks
-from leeway.purchasing.mail.network.options import Answer, Option, Questions, follow_ups, line_questions, mail_questions
-from leeway.purchasing.mail.network.tokens import Token, clause_of, tokens_of
+from leeway.purchasing.mail.network.options import (
+    Answer,
+    AnswerOption,
+    Questions,
+    follow_ups,
+    line_questions,
+    mail_questions,
+)
+from leeway.purchasing.mail.network.tokens import MailToken, clause_of, tokens_of
 from leeway.purchasing.mail.order_book import MailedLine
 
 Subject = MailedLine | None
@@ -28,11 +35,11 @@ _OF_A_LINE, _OF_THE_MAIL = ("delivery", "price"), ("person", "prices", "fact")
 
 @dataclass(frozen=True)
 class Opinion:
-    tokens: Sequence[Token]
+    tokens: Sequence[MailToken]
     lines: Sequence[MailedLine]
     named_skus: Set[str]
     chances: Mapping[tuple[Subject, str], Mapping[Answer, float]]
-    grounds: Mapping[GivenAnswer, Token]
+    grounds: Mapping[GivenAnswer, MailToken]
     """The token that speaks most for each answer."""
 
     @classmethod
@@ -68,7 +75,7 @@ class Opinion:
     def clause_for(self, answer: GivenAnswer, reading: Reading) -> Clause:
         return clause_of(reading, self.grounds[answer])
 
-    def tokens_in(self, clause: Clause) -> list[Token]:
+    def tokens_in(self, clause: Clause) -> list[MailToken]:
         in_passage = (token for token in self.tokens if token.passage == clause.passage)
         return [token for token in in_passage if clause.start <= token.word.start < clause.end]
 
@@ -104,7 +111,7 @@ def opinion_on(reading: Reading, finder: MailFinder) -> Opinion | None:
     return Opinion.on(LineFlags(tokens, lines, finder.book.names(line.sku for line in lines)), finder.written_on)
 
 
-def known_share(tokens: Sequence[Token], *, by_meaning: bool = False) -> float:
+def known_share(tokens: Sequence[MailToken], *, by_meaning: bool = False) -> float:
     """Returns the share of the words that training often met or, `by_meaning`, that have a vector.
 
     Names and values don't count.
@@ -126,10 +133,10 @@ def _lines(finder: MailFinder) -> list[MailedLine]:
     return [line for line in lines if line.po in named] if len(lines) > _MOST_LINES and named else lines
 
 
-def _chances(options: Sequence[Option], scores: Floats, columns: Mapping[str, int]) -> list[float]:
+def _chances(options: Sequence[AnswerOption], scores: Floats, columns: Mapping[str, int]) -> list[float]:
     """Takes the scores by network, token and output. Returns the networks' mean chance of each option."""
 
-    def score(option: Option) -> Floats:
+    def score(option: AnswerOption) -> Floats:
         if option.output is None:
             return np.zeros(len(scores), np.float32)
         by_token = scores[:, :, columns[option.output]]

@@ -22,7 +22,11 @@ def may_overrule(news: MailNews, opinion: Opinion, answers: MailAnswers) -> bool
         return False
     if not has_news(answers):
         return not _may_have_news(news)
-    return all(_is_singled_out(line, reading, opinion) for line in opinion.lines if any(answers[line].values()))
+    changed = [line for line in opinion.lines if any(answers[line].values())]
+    by_rules = {change.po for change in news.changes if change.po and not change.changes_nothing}
+    if len(by_rules) > 1 and not by_rules <= {line.po for line in changed}:  # It often misses news that orders share.
+        return False
+    return all(_is_singled_out(line, reading, opinion) for line in changed)
 
 
 def has_other_units(reading: Reading) -> bool:

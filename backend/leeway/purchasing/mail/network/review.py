@@ -25,7 +25,7 @@ _CONFIRMS, _DOUBTS_A_CONFIRMATION, _BEARS_OUT_A_CONFIRMATION = 0.8, 0.1, 0.3
 
 
 @dataclass(frozen=True)
-class Review:
+class NetworkReview:
     news: MailNews
     """As the rules read it, with any model or person."""
     opinion: Opinion

@@ -31,7 +31,7 @@ _LARGEST = {"quantity": 10**12, "money": 10**12, "percent": 1000, "duration": 10
 
 
 @dataclass(frozen=True)
-class Token:
+class MailToken:
     passage: int
     word: Word
     keys: tuple[str, ...]
@@ -57,7 +57,7 @@ class Token:
 
 def tokens_of(
     passages: Sequence[Passage], candidates: Sequence[Sequence[CandidateValue]], written_on: date
-) -> list[Token]:
+) -> list[MailToken]:
     """Of quoted text, which claims nothing, only the records that it names are kept. A subject is kept whole."""
     tokens = []
     for index, passage in enumerate(passages):
@@ -71,11 +71,11 @@ def tokens_of(
             flags.update(_flags(passage.text[word.start : word.end], word.candidate, written_on))
             flags.update(name for name, is_so in (("context", passage.is_context), ("last", not following)) if is_so)
             keys = () if is_wordless else keys_of(words_of(passage.text, word.start, word.end, ()))
-            tokens.append(Token(index, word, tuple(keys), frozenset(flags)))
+            tokens.append(MailToken(index, word, tuple(keys), frozenset(flags)))
     return tokens
 
 
-def clause_of(reading: Reading, token: Token) -> Clause:
+def clause_of(reading: Reading, token: MailToken) -> Clause:
     return next(clause for clause in reversed(reading.clauses) if clause.place <= (token.passage, token.word.start))
 
 
