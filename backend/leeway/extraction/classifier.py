@@ -56,18 +56,13 @@ class Classifier:
         return self._highest([keys], self._known(keys))
 
     def _known(self, keys: Iterable[str]) -> set[str]:
-        return {key for key in set(keys) if len(self._rows([word_feature(key)]))}
+        return {key for key in set(keys) if len(rows_of(self.hashes, [word_feature(key)]))}
 
     def _highest(self, runs: Iterable[Sequence[str]], known: Container[str]) -> dict[str, float]:
-        found = (self._rows(features(keys, known)) for keys in runs)
+        found = (rows_of(self.hashes, features(keys, known)) for keys in runs)
         sums = [self.weights[rows].sum(axis=0) * length_factor(len(rows)) for rows in found]
         scores = np.max(sums, axis=0) * self.scale + self.bias
         return dict(zip(self.topics, ((1 + np.tanh(scores / 2)) / 2).tolist(), strict=True))
-
-    def _rows(self, names: Iterable[str]) -> NDArray[np.intp]:
-        wanted = np.fromiter(map(feature_hash, names), np.uint32)
-        rows = np.searchsorted(self.hashes, wanted) % len(self.hashes)
-        return np.extract(self.hashes[rows] == wanted, rows)
 
 
 def weights_file(package: str, unit: Unit) -> Traversable:
@@ -103,6 +98,13 @@ def word_feature(key: str) -> str:
 
 def feature_hash(name: str) -> int:
     return crc32(name.encode(errors="replace"))
+
+
+def rows_of(hashes: NDArray[np.uint32], names: Iterable[str]) -> NDArray[np.intp]:
+    """Returns where the features' hashes stand among those sorted ones, leaving out any that are not there."""
+    wanted = np.fromiter(map(feature_hash, names), np.uint32)
+    rows = np.searchsorted(hashes, wanted) % len(hashes)
+    return np.extract(hashes[rows] == wanted, rows)
 
 
 def length_factor(feature_count: int) -> float:

@@ -15,7 +15,7 @@ from leeway.purchasing.mail.statements import makes
 from leeway.supply.updates import Change, Terms
 
 PRICE_CLAIMS = ("price", "price_rise", "price_cut")
-_PLACES = Decimal("0.0001")
+PRICE_PLACES = Decimal("0.0001")
 _HIGHEST_PRICE = 10**12
 _LARGEST_PRICE_FACTOR = 3
 """A price that many times the old one is more likely a total, a pack's price or a misplaced point."""
@@ -86,7 +86,7 @@ class _NewPrice:
             self._add(key | {"effective_on": self.effective_on}, offer["unit_price"], currency, offer["sku"])
 
     def _add(self, key: dict[str, Any], old: Decimal | None, currency: str, label: str) -> None:
-        values = [value for value in self._possible(key, old) if _PLACES <= value <= _HIGHEST_PRICE]
+        values = [value for value in self._possible(key, old) if PRICE_PLACES <= value <= _HIGHEST_PRICE]
         likely = [
             value for value in values if not old or old / _LARGEST_PRICE_FACTOR <= value <= old * _LARGEST_PRICE_FACTOR
         ]
@@ -95,7 +95,7 @@ class _NewPrice:
         new = likely[0] if len(likely) == 1 and not is_foreign else None
         question = f"What is the new price of one unit of {label}, in {currency}, by {quoted(quote)}?"
         new = new or self.builder.resolver.asker.number(question, () if is_foreign else values)
-        if not new or not _PLACES <= new <= _HIGHEST_PRICE:
+        if not new or not PRICE_PLACES <= new <= _HIGHEST_PRICE:
             return
         current, proposed = (Terms(unit_price=price and Decimal(decimal_text(price, 2))) for price in (old, new))
         change = Change(kind="price", **key, currency=currency, current=current, proposed=proposed, quote=quote)
@@ -113,7 +113,7 @@ class _NewPrice:
         if amounts := self._amounts("amount"):
             return [per_stock_unit(amount, size) for amount in amounts]
         steps = [per_stock_unit(step, size) for step in self._amounts("step")]
-        steps += [(old * percent / 100).quantize(_PLACES) for percent in self._amounts("percent") if old]
+        steps += [(old * percent / 100).quantize(PRICE_PLACES) for percent in self._amounts("percent") if old]
         return [old + sign * step for step in steps if old]
 
     def _amounts(self, name: str) -> list[Decimal]:

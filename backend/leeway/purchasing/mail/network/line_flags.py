@@ -28,14 +28,17 @@ class LineFlags:
     def of_mail(self) -> list[set[str]]:
         """Returns each token's flags for the questions that are about no one line."""
         flags = [{"no line", *self._of_book} for _ in self.tokens]
-        for own, token, skus in zip(flags, self.tokens, self._skus, strict=True):
-            own.update(["another's item"] if skus else [], self._on_any_record(token))
+        for own, shared, skus in zip(flags, self._of_any_line, self._skus, strict=True):
+            own.update(["another's item"] if skus else [], shared)
         return flags
 
     def of(self, line: MailedLine) -> list[set[str]]:
         """A token is also told which records are named around it, which an LSTM is slow to learn."""
         names = [self._name(token, skus, line) for token, skus in zip(self.tokens, self._skus, strict=True)]
-        flags = [{*self._on_any_record(token), *self._on_record(token, line)} for token in self.tokens]
+        flags = [
+            {*shared, *self._on_record(token, line)}
+            for token, shared in zip(self.tokens, self._of_any_line, strict=True)
+        ]
         for own, name in zip(flags, names, strict=True):
             own.update([name] if name else [])
         records = [{name for name in own if name.startswith(("own ", "another's "))} for own in flags]
@@ -96,6 +99,10 @@ class LineFlags:
             else {sku for sku in skus if _stem(token.word.key) in stems[sku]}
             for token in self.tokens
         ]
+
+    @cached_property
+    def _of_any_line(self) -> list[set[str]]:
+        return [set(self._on_any_record(token)) for token in self.tokens]
 
     @cached_property
     def _days(self) -> list[date]:

@@ -8,7 +8,7 @@ from importlib.resources import files
 import numpy as np
 from numpy.typing import NDArray
 
-from leeway.extraction.classifier import feature_hash, word_feature
+from leeway.extraction.classifier import rows_of, word_feature
 from leeway.purchasing.mail.network.tokens import MailToken
 
 Floats = NDArray[np.float32]
@@ -29,13 +29,13 @@ class Encoding:
     outputs: Sequence[str]
 
     def word_rows(self, token: MailToken) -> NDArray[np.intp]:
-        return _rows(self.word_hashes, token.keys)
+        return rows_of(self.word_hashes, token.keys)
 
     def piece_rows(self, token: MailToken) -> NDArray[np.intp]:
-        return _rows(self.piece_hashes, pieces_of(token))
+        return rows_of(self.piece_hashes, pieces_of(token))
 
     def knows(self, token: MailToken) -> bool:
-        return len(_rows(self.piece_hashes, map(word_feature, token.keys))) > 0
+        return len(rows_of(self.piece_hashes, map(word_feature, token.keys))) > 0
 
     def flag_matrix(self, flags: Sequence[Set[str]]) -> NDArray[np.bool_]:
         matrix = np.zeros((len(flags), len(self.flags)), np.bool_)
@@ -111,12 +111,6 @@ def pieces_of(token: MailToken) -> list[str]:
     marked = [f"<{key}>" for key in token.keys if len(key) >= _RUN_LETTERS]
     runs = (word[at : at + _RUN_LETTERS] for word in marked for at in range(len(word) - _RUN_LETTERS + 1))
     return [*map(word_feature, token.keys), *runs]
-
-
-def _rows(hashes: NDArray[np.uint32], names: Iterable[str]) -> NDArray[np.intp]:
-    wanted = np.fromiter(map(feature_hash, names), np.uint32)
-    rows = np.searchsorted(hashes, wanted) % len(hashes)
-    return np.extract(hashes[rows] == wanted, rows)
 
 
 def _means(table: NDArray[np.generic], rows: Iterable[NDArray[np.intp]]) -> Floats:

@@ -5,6 +5,7 @@ from collections.abc import Mapping, Sequence, Set
 from dataclasses import dataclass
 from datetime import date
 from math import prod
+from operator import itemgetter
 
 import numpy as np
 
@@ -55,9 +56,8 @@ class Opinion:
         for (subject, asked), scores in zip(questions.items(), all_scores, strict=True):
             likeliest = scores[:, own].mean(axis=0).argmax(axis=0)
             for name, options in asked.items():
-                for chance, _, option in sorted(
-                    zip(_chances(options, scores, columns), range(len(options)), options, strict=True)
-                ):
+                scored = zip(_chances(options, scores, columns), options, strict=True)
+                for chance, option in sorted(scored, key=itemgetter(0)):  # The likeliest gives the ground.
                     chances[subject, name][option.answer] += chance
                     if option.output:
                         at = own[likeliest[columns[option.output]]] if option.token is None else option.token

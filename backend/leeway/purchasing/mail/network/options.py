@@ -11,6 +11,7 @@ from leeway.extraction.candidates import shift_of
 from leeway.purchasing.mail.network.days import days_in_context
 from leeway.purchasing.mail.network.tokens import MailToken
 from leeway.purchasing.mail.order_book import MailedLine
+from leeway.purchasing.mail.prices import PRICE_PLACES
 from leeway.supply.supplier_facts.periods import first_day_of, past_day
 
 Answer = str | date | Decimal | None
@@ -27,7 +28,6 @@ _FOLLOW_UPS = {
     "capacity_cap": ("fact_from", "fact_until", "fact_units"),
 }
 _DAY = timedelta(days=1)
-_PRICE_PLACES = Decimal("0.0001")
 
 
 class AnswerOption(NamedTuple):
@@ -136,7 +136,7 @@ def _prices(tokens: Sequence[MailToken], old: Decimal | None) -> Iterator[Answer
         per = tokens[at + 1].value("per") if at + 1 < len(tokens) else None
         for number in value.numbers:
             if value.type == "percent":
-                step, name = (old * number / 100).quantize(_PRICE_PLACES), "price percent"
+                step, name = (old * number / 100).quantize(PRICE_PLACES), "price percent"
             else:
                 step, name = per_stock_unit(number, float(per.values[0]) if per else 1), "price step"
                 yield AnswerOption(None if step == old else step, "price", at)
